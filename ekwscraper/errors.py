@@ -1,0 +1,17 @@
+"""Failures that a person can mend. They are shown as a message, never as a traceback."""
+
+
+class UserError(Exception):
+    """Raise for wrong usage or configuration, naming the cause and the next step."""
+
+    exit_code = 2
+
+
+class StoreError(UserError):
+    """Raise when the store cannot be reached, read or written."""
+
+    exit_code = 5
+
+
+class BusyError(StoreError):
+    """Raise when another writer holds the source, or has taken it over."""

@@ -1,0 +1,1 @@
+"""Item pipelines: thin adapters over the steps that import and replay share."""

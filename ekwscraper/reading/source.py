@@ -1,0 +1,82 @@
+"""What the pipeline asks of a source."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, Literal, TypeVar
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.definition import Definition
+from ekwscraper.reading.outcome import Fields, Reading, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.view import View
+
+D = TypeVar("D", bound=Definition, covariant=True)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """The pages that are read together: a register's sections, or a product and its listing."""
+
+    subject: str
+    """What they are about: a key for a lookup, else a URL."""
+    pages: tuple[RawPage, ...]
+    options: Mapping[str, str] = field(default_factory=dict)
+    waivers: frozenset[str] = frozenset()
+    """Violations that a reviewer has accepted for these very pages."""
+
+
+class Source(ABC, Generic[D]):
+    """A pure reader: no clock, network or database. No page makes its methods raise."""
+
+    definition_model: ClassVar[type[Definition]] = Definition
+    reliability: ClassVar[Literal["degraded", "api"]] = "degraded"
+    lookup: ClassVar[bool] = False
+    """Subjects are keys that the user lists. An import adds to the pages stored for the key."""
+    volatile: ClassVar[frozenset[str]] = frozenset()
+    """Fields that differ between two reads of an unchanged record."""
+    options: ClassVar[frozenset[str]] = frozenset()
+    """The `-a` arguments that change how pages are read."""
+
+    def __init__(self, name: str, definition: D, parser_version: str) -> None:
+        self.name = name
+        self.definition = definition
+        self.parser_version = parser_version
+
+    @abstractmethod
+    def place(self, page: RawPage) -> str | Violation:
+        """The subject of a saved page, or why it has none.
+
+        Pages with one subject are read together. A fetch failure here means that no parser
+        could use the file, so it is reported and not quarantined.
+        """
+
+    @abstractmethod
+    def check(self, page: RawPage) -> Violation | None:
+        """The fetch failure that this answer is, if any: asking again might cure it."""
+
+    @abstractmethod
+    def read(self, dossier: Dossier) -> Reading:
+        """Apply every contract, `check` included."""
+
+    @property
+    def view(self) -> View:
+        return View()
+
+    def parse_key(self, typed: str) -> str:
+        """The key that a person means. Raises UserError if it cannot be one."""
+        return typed.strip()
+
+    def parse_options(self, options: Mapping[str, str]) -> dict[str, str]:
+        """The reading options in their one spelling. Raises UserError for a wrong one."""
+        if unknown := sorted(options.keys() - self.options):
+            raise UserError(f"{self.name} has no argument {unknown[0]!r}.")
+        return dict(options)
+
+    def alarms(self, before: Fields, after: Fields) -> list[str]:
+        """Names of changes that are normal in one record and suspect in many at once."""
+        return []
+
+    def mentions(self, fields: Fields) -> list[tuple[str, str, str]]:
+        """The records that this one cites, as (source, key, in what role)."""
+        return []

@@ -1,0 +1,62 @@
+"""A record in a person's words. Sources refine these defaults; all text is plain."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from ekwscraper.reading.outcome import Fields
+
+Cell = str | int | Decimal | bool | None
+"""A spreadsheet keeps `str` as text and the numbers as numbers."""
+Row = dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Block:
+    heading: str
+    lines: list[tuple[str, str]]
+    """Label and text."""
+
+
+class View:
+    """Each `record` is an exported one: its fields, and its provenance under `_meta`."""
+
+    def summary(self, record: Fields, now: datetime) -> dict[str, str] | None:
+        """Its line in the table that closes a run. Without one, runs close with counts."""
+        return None
+
+    def blocks(self, record: Fields, now: datetime) -> list[Block]:
+        return [Block("", [(name, _text(value)) for name, value in _flat(record)])]
+
+    def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
+        """Its rows by sheet. The first sheet has one row a record, and is the CSV."""
+        return {"records": [dict(_flat(record))]}
+
+    def changes(self, before: Fields, after: Fields) -> list[str]:
+        """What differs between two versions' fields, a line each."""
+        old, new = dict(_flat(before)), dict(_flat(after))
+        return [
+            f"{name}: {_text(old.get(name))} → {_text(new.get(name))}"
+            for name in old | new
+            if old.get(name) != new.get(name)
+        ]
+
+
+def _flat(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            if path or name != "_meta":
+                yield from _flat(inner, f"{path}.{name}" if path else name)
+    elif isinstance(value, list):
+        for number, inner in enumerate(value, 1):
+            yield from _flat(inner, f"{path}.{number}")
+    else:
+        yield path, value
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else str(value)

@@ -1,0 +1,75 @@
+"""Finds a source by name. Every file in `selectors/` is one; nothing is registered."""
+
+import inspect
+from difflib import get_close_matches
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pkgutil import resolve_name
+from typing import Any
+
+from pydantic import BaseModel
+
+from ekwscraper.config import config_files
+from ekwscraper.errors import UserError
+from ekwscraper.reading.definition import Definition
+from ekwscraper.reading.source import Source
+from ekwscraper.reading.yaml_file import parse_yaml
+
+CATALOGUE_READER = "ekwscraper.reading.catalogue:Catalogue"
+
+AnySource = Source[Definition]
+
+
+class _Head(BaseModel):
+    reader: str = CATALOGUE_READER
+
+
+def source_names() -> list[str]:
+    return sorted(config_files("selectors"))
+
+
+def definition_file(name: str) -> Traversable:
+    known = config_files("selectors")
+    if name not in known:
+        guess = "".join(f" Did you mean {n}?" for n in get_close_matches(name, known, n=1))
+        raise UserError(f"There is no source {name!r}.{guess} Sources: {', '.join(known)}.")
+    return known[name]
+
+
+def load_source(name: str) -> AnySource:
+    file = definition_file(name)
+    return build_source(name, file.read_bytes(), str(file))
+
+
+def build_source(name: str, content: bytes, origin: str) -> AnySource:
+    reader: type[AnySource] = import_class(parse_yaml(content, origin, _Head).reader, origin)
+    definition = parse_yaml(content, origin, reader.definition_model)
+    # Of the parsed definition, so that a comment or a line ending is no new parser.
+    version = sha256(_code_digest(reader) + definition.model_dump_json().encode())
+    return reader(name, definition, version.hexdigest()[:12])
+
+
+def import_class(path: str, origin: str) -> Any:
+    try:
+        return resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"{origin}: cannot import {path}: {error}") from None
+
+
+@cache
+def _code_digest(reader: type) -> bytes:
+    """Of the code that all readers share, and of this reader's own."""
+    package = reader.__module__.split(".")[:3]
+    if package[0] == "ekwscraper":
+        own = _python_code(files(".".join(package)))
+    else:
+        own = inspect.getsource(inspect.getmodule(reader) or reader).encode()
+    return sha256(_python_code(files("ekwscraper.reading")) + own).digest()
+
+
+def _python_code(place: Traversable) -> bytes:
+    if place.is_dir():
+        return b"".join(map(_python_code, sorted(place.iterdir(), key=lambda file: file.name)))
+    return place.read_bytes().replace(b"\r\n", b"\n") if place.name.endswith(".py") else b""

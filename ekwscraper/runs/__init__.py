@@ -1,0 +1,1 @@
+"""A run from its first page to its publication, shared by crawl, import and replay."""

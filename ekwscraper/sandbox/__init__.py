@@ -1,0 +1,1 @@
+"""Local stand-ins for the sources, with faults. All data in them is invented."""

@@ -1,0 +1,1 @@
+"""Pure: the models and readers of particular sources."""

@@ -1,0 +1,1 @@
+"""Navigation only: which request comes next."""
