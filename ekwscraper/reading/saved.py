@@ -1,0 +1,149 @@
+"""Files as browsers save them: which of them are pages, and the page that each one holds."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email import message_from_bytes
+from email.utils import parsedate_to_datetime
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
+from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage, declared_encoding
+
+_GZIP = b"\x1f\x8b"
+_MIME_HEADERS = re.compile(
+    rb"(?:(?:[\w-]+:|[ \t]).*\n){0,40}?(?:mime-version:|content-type:\s*multipart/related)", re.I
+)
+_SAVED_FROM = re.compile(rb"^(?:<!doctype[^>]*>)?<!-- saved from url=\(\d+\)(\S+) -->", re.I | re.M)
+_ASSET_FOLDER = re.compile(r"(.+)(?:_files|_pliki)")
+_ASSET = re.compile(
+    r"saved_resource.*|.*\.(?:css|js|htc|download|pobrane|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)",
+    re.I,
+)
+_LITTER = re.compile(
+    r"\.DS_Store|Thumbs\.db|desktop\.ini|\.directory|\._.*|\.~lock\..*#|.*Zone\.Identifier", re.I
+)
+
+
+def read_saved(path: Path) -> RawPage:
+    """The page in a file, told by its content. Raises Refusal if the file holds none."""
+    path = path.absolute()
+    body, time = _contents(path)
+    if body.startswith(_GZIP):
+        body = _gunzip(body)
+    if len(body) > MAX_PAGE_BYTES:
+        raise _refusal("file_too_large", f"It is over {MAX_PAGE_BYTES >> 20} MB, so it is no page.")
+    url, content_type = None, None
+    if _MIME_HEADERS.match(body):
+        body, content_type, url, sent = _main_part(body)
+        time = sent or time
+    elif origin := _SAVED_FROM.search(body[:2048]):
+        url = origin[1].decode(errors="replace")
+    if not body.strip():
+        raise _refusal("empty_file", "The file is empty. Save the page again.")
+    return RawPage(
+        url or path.as_uri(),
+        body,
+        time,
+        declared_encoding(content_type, body),
+        # A name from another system's code page is not text that a store could keep.
+        file=os.fsencode(path).decode(errors="replace"),
+    )
+
+
+def find_saved(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
+    """Every file under these paths, once: those to read, and those that cannot be a page."""
+    seen: set[str] = set()
+    links_beside = cache(_links_beside)
+    files: list[Path] = []
+    ignored: list[Path] = []
+    for path in paths:
+        if not os.path.lexists(path):
+            raise UserError(f"There is no file or folder {path}. Check the name.")
+        for file in _walk(path, seen):
+            # A page that someone saved into an asset folder is still a page: nothing links to it.
+            asset = _ASSET_FOLDER.fullmatch(file.parent.name) and (
+                _ASSET.fullmatch(file.name) or file.name in links_beside(file.parent)
+            )
+            (ignored if asset or _LITTER.fullmatch(file.name) else files).append(file)
+    return files, ignored
+
+
+def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
+    real = os.path.realpath(path)
+    if real in seen:
+        return
+    seen.add(real)
+    try:
+        children = sorted(path.iterdir()) if path.is_dir() else None
+    except OSError as error:
+        raise UserError(f"Cannot open {path}: {error.strerror}.") from None
+    if children is None:
+        yield path
+    for child in children or ():
+        yield from _walk(child, seen)
+
+
+def _links_beside(folder: Path) -> frozenset[str]:
+    """The names that the page of an asset folder links to in it."""
+    stem = folder.name.rpartition("_")[0]
+    for suffix in (".html", ".htm", ".xhtml"):
+        with suppress(Refusal):
+            text = read_saved(folder.with_name(stem + suffix)).text
+            return frozenset(map(unquote, re.findall(r'_(?:files|pliki)/([^"/]+)"', text)))
+    return frozenset()
+
+
+def _contents(path: Path) -> tuple[bytes, datetime]:
+    try:
+        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        if not path.is_file():
+            raise _refusal("unreadable_file", "It is not an ordinary file.")
+        with path.open("rb") as file:
+            return file.read(min(path.stat().st_size, MAX_PAGE_BYTES) + 1), written
+    except OSError as error:
+        raise _refusal("unreadable_file", f"The file cannot be read: {error.strerror}.") from None
+
+
+def _gunzip(packed: bytes) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(packed)) as file:
+            return file.read(MAX_PAGE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise _refusal("corrupt_file", "The gzip file is damaged. Copy it again.") from None
+
+
+def _main_part(archive: bytes) -> tuple[bytes, str | None, str | None, datetime | None]:
+    """An MHTML archive's page, with its content type, its address and when it was saved."""
+    message = message_from_bytes(archive)
+    pages = [part for part in message.walk() if "html" in part.get_content_subtype()]
+    start = message.get_param("start")
+    main = next((part for part in pages if start and part["Content-ID"] == start), None)
+    if main is None and pages:
+        main = pages[0]
+    body = None if main is None else main.get_payload(decode=True)
+    if main is None or not isinstance(body, bytes) or message.defects or main.defects:
+        raise _refusal("corrupt_file", "The MHTML file is cut off or damaged. Save the page again.")
+    location = main["Content-Location"] or message["Snapshot-Content-Location"]
+    url = "".join(str(location).split()) if location else None
+    return body, str(main["Content-Type"]), url, _date(message["Date"])
+
+
+def _date(header: object) -> datetime | None:
+    try:
+        sent = parsedate_to_datetime(str(header))
+    except ValueError:
+        return None
+    return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
+
+
+def _refusal(check: str, message: str) -> Refusal:
+    return Refusal(Violation(check, Diagnosis.INCOMPLETE_PAGE, message, failure=Failure.FETCH))
