@@ -1,0 +1,112 @@
+"""Which signs stand for which currency."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from ekwscraper.reading.values.locales import cldr
+
+# Signs that shops use and CLDR may lack, without their closing full stop.
+_CUSTOMARY = {
+    "AED": "Dhs د.إ",
+    "BGN": "лв",
+    "BYN": "руб р",
+    "CHF": "Fr SFr",
+    "CNY": "元 RMB ¥",
+    "CZK": "Kč Kc",
+    "DKK": "kr dkr",
+    "HUF": "Ft",
+    "IDR": "Rp",
+    "INR": "Rs",
+    "JPY": "円 ¥",
+    "KRW": "원",
+    "KZT": "тг",
+    "NOK": "kr nkr",
+    "PLN": "zł zl",
+    "RON": "lei",
+    "RSD": "din дин",
+    "RUB": "руб р рублей",
+    "SEK": "kr skr",
+    "THB": "บาท",
+    "TRY": "TL",
+    "TWD": "元",
+    "UAH": "грн",
+    "VND": "đ VNĐ",
+}
+_SHARED = frozenset({"$", "¥", "kr", "Rs", "Fr", "F", "元", "руб", "р"})
+_FULL_STOP = re.compile(r"(?<=[^\W\dA-Z])\.$")
+
+
+@cache
+def codes() -> frozenset[str]:
+    from babel.numbers import list_currencies
+
+    return frozenset(list_currencies())
+
+
+@cache
+def decimals(currency: str) -> int:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(currency)
+
+
+@lru_cache(maxsize=1024)
+def stands_for(sign: str, currency: str, locale: str) -> bool:
+    """Whether a shop that charges in this currency might write this beside a number."""
+    if sign == currency or sign == cldr(locale).currency_symbols.get(currency):
+        return True
+    known = _signs(currency, locale)
+    return _bare(sign) in known or all(_bare(word) in known for word in sign.split())
+
+
+@lru_cache(maxsize=1024)
+def named_by(sign: str, locale: str) -> str | None:
+    """The one currency that a reader in this locale takes the sign for."""
+    from babel.numbers import get_territory_currencies
+
+    if sign in codes():
+        return sign
+    territory = cldr(locale).territory
+    for currency in get_territory_currencies(territory)[:1] if territory else ():
+        if stands_for(sign, currency, locale):
+            return currency
+    if _bare(sign) in _SHARED:
+        return None
+    named = {code for code, symbol in cldr(locale).currency_symbols.items() if symbol == sign}
+    named |= {code for code, signs in _CUSTOMARY.items() if _bare(sign) in signs.split()}
+    return named.pop() if len(named) == 1 else None
+
+
+def is_sign(word: str, locale: str) -> bool:
+    """Whether it stands for any currency at all."""
+    return (
+        any(unicodedata.category(char) == "Sc" for char in word)
+        or _bare(word) in _SHARED
+        or named_by(word, locale) is not None
+    )
+
+
+@cache
+def _signs(currency: str, name: str) -> frozenset[str]:
+    from babel import UnknownLocaleError
+
+    locales = [cldr(name), cldr("en")]
+    with suppress(UnknownLocaleError, ValueError):
+        # A code starts with its country, whose own sign is the shortest: $ for CAD.
+        locales.append(cldr(f"und_{currency[:2]}"))
+    signs = {currency, *_CUSTOMARY.get(currency, "").split()}
+    for locale in locales:
+        signs.add(locale.currency_symbols.get(currency, currency))
+        signs.add(locale.currencies.get(currency, currency))
+    if "$" in signs:
+        signs |= {f"{currency[:2]}$", f"{currency[:2]} $", f"{currency}$", f"${currency}"}
+    # Not any mix of cases: GBp is pence.
+    cased = {case(sign) for sign in signs for case in (str, str.upper, str.lower, str.title)}
+    return frozenset(map(_bare, cased))
+
+
+def _bare(sign: str) -> str:
+    """Without the full stop of an abbreviation. The one in $.75 is a decimal point."""
+    return _FULL_STOP.sub("", sign)
