@@ -78,7 +78,7 @@ def country(text: str, locale: str) -> str:
 def _countries(locale: str) -> dict[str, str]:
     from babel.core import get_global
 
-    codes = {code for code in cldr("en").territories if code.isalpha()} - _NOT_COUNTRIES
+    codes = {str(code) for code in cldr("en").territories if str(code).isalpha()} - _NOT_COUNTRIES
     known = _COUNTRY_ALIASES | {code: code for code in codes}
     for alias, (code, *others) in get_global("territory_aliases").items():
         if len(alias) == 3 and alias.isalpha() and code in codes and not others:

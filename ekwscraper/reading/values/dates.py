@@ -84,7 +84,7 @@ def _patterns(locale: str, format: str | None) -> list[re.Pattern[str]]:
 def _compiled(format: str, locale: str) -> re.Pattern[str]:
     format = re.sub(r"[\s\u200e\u200f]*'[гр]'\.$", "", format)
     parts = (
-        _field(*value, locale) if kind == "field" else _literal(value)
+        _field(value[0], value[1], locale) if kind == "field" else _literal(value)
         for kind, value in _tokens(format)
     )
     return re.compile("".join(parts), re.IGNORECASE)
