@@ -1,0 +1,244 @@
+"""Lists of keys as people keep them. A key is either listed or reported, never passed over."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.sheets import Sheet, load_sheets
+
+MAX_KEYS = 50_000
+
+_FILE_NAME = re.compile(r"\D*|[.~/\\].*|[a-z]:.*|.*\.[a-z]{2,5}", re.I | re.S)
+_PROSE = re.compile(r"\b[^\W\d_]{4,}\b")
+_NUMERIC = re.compile(r"(?:[a-z]{3}\W*)?\d", re.I)
+_TOTAL = re.compile(r"(razem|suma|ogółem|łącznie|(sub|grand )?total)\b", re.I)
+_NEVER = re.compile(r"(?!)")
+
+
+@dataclass(frozen=True)
+class KeySyntax:
+    noun: str
+    """What a message calls one key: "register number"."""
+    parse: Callable[[str], str]
+    """Gives a key's one spelling, or raises UserError with the reason why it is no key."""
+    header: re.Pattern[str]
+    """Matches the whole header of a column of keys."""
+    shape: re.Pattern[str] | None = None
+    """Finds keys in any text. Keys that look like other numbers have none, and go by column."""
+    mistyped: re.Pattern[str] = _NEVER
+    """Finds text that was meant as a key but lacks the shape."""
+    parts: int = 1
+    """A key may be spread over this many columns, in place of its slashes."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    key: str
+    line: int
+    sheet: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The rest of its row, by header."""
+
+
+def read_list(file_or_keys: str, syntax: KeySyntax) -> list[Listed]:
+    """The rows of `-a numbers`, in order. A key that is listed twice has two rows."""
+    typed = file_or_keys.strip().strip("\"'")
+    if not typed:
+        raise UserError(f"The list is empty. Give a file, or {syntax.noun}s with commas between.")
+    path = os.path.expanduser(typed)  # noqa: PTH111 (Path raises for an unknown user)
+    if os.path.isdir(path):  # noqa: PTH112 (Path raises for a list too long to be a name)
+        raise UserError(f"{typed} is a folder. Name the file that lists the {syntax.noun}s.")
+    if os.path.lexists(path):
+        return list_in(load_sheets(Path(path)), typed, syntax)
+    if _FILE_NAME.fullmatch(typed):
+        raise UserError(f"There is no file {typed}, and it is not a {syntax.noun} either.")
+    items = [item.strip() for item in re.split(r"[,;|\n]", typed) if item.strip()]
+    finder = _Finder(syntax)
+    for place, item in enumerate(items, 1):
+        keys = finder.keys_in(item, f"item {place}", required=True)
+        finder.listed += [Listed(key, place) for key in keys]
+    return finder.result("The list")
+
+
+def list_in(sheets: list[Sheet], origin: str, syntax: KeySyntax) -> list[Listed]:
+    finder = _Finder(syntax)
+    for sheet in sheets:
+        finder.read(sheet, alone=sum(bool(other.rows) for other in sheets) == 1)
+    return finder.result(origin)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    header: list[str]
+    """Empty if there is none."""
+    header_line: int
+    key_columns: set[int]
+
+
+class _Finder:
+    def __init__(self, syntax: KeySyntax) -> None:
+        self.syntax = syntax
+        self.shape = syntax.shape or _NEVER
+        self.listed: list[Listed] = []
+        self.problems: list[str] = []
+
+    def result(self, origin: str) -> list[Listed]:
+        if self.problems:
+            lines = "".join(f"\n  {problem}" for problem in self.problems)
+            raise UserError(f"{origin} needs correcting before it can be used.{lines}")
+        if not self.listed:
+            raise UserError(f"{origin} holds no {self.syntax.noun}.")
+        if (count := len({row.key for row in self.listed})) > MAX_KEYS:
+            raise UserError(
+                f"{origin} holds {count:,} numbers; the limit is {MAX_KEYS:,}. Split the list."
+            )
+        return self.listed
+
+    def read(self, sheet: Sheet, alone: bool) -> None:
+        place = "" if alone else f"sheet {sheet.name!r}, "
+        rows = [(line, self._joined(cells)) for line, cells in sheet.rows]
+        layout = self._by_shape(rows) if self.syntax.shape else self._by_header(rows, place)
+        if layout is None:
+            return
+        for line, cells in rows:
+            if line == layout.header_line or cells == layout.header:
+                continue
+            keys = self._row_keys(cells, layout, f"{place}line {line}", line > layout.header_line)
+            others = {
+                name: cell
+                for column, (name, cell) in enumerate(zip(_names(layout), cells, strict=False))
+                if cell and (column not in layout.key_columns or self._has_remark(cell))
+            }
+            self.listed += [Listed(key, line, sheet.name, others) for key in keys]
+
+    def keys_in(self, cell: str, where: str, required: bool) -> list[str]:
+        """The keys in a cell. If one is `required`, whatever else stands there is reported."""
+        text = _plain(cell)
+        typed = [match[0] for match in self.shape.finditer(text)]
+        rest = self.shape.sub(" ", text).strip()
+        if required and not typed:
+            words = re.split(r"[\s,;]+", text)
+            typed = words if all(self._spelling(word) == word for word in words) else [text]
+        elif required and self.syntax.mistyped.search(rest):
+            typed.append(rest)
+        keys = []
+        for one in typed:
+            try:
+                keys.append(self.syntax.parse(one))
+            except UserError as error:
+                self.problems.append(f"{where}: {error}")
+        return list(dict.fromkeys(keys))
+
+    def _row_keys(self, cells: list[str], layout: _Layout, where: str, in_body: bool) -> list[str]:
+        filled = [cell for cell in cells if cell]
+        total = bool(_TOTAL.match(filled[0]))
+        # A title, a heading or a footer is a row of words with no key of its own.
+        alone = len(filled) == 1 and (self.syntax.shape or not _NUMERIC.match(filled[0]))
+        remark = total or not in_body or bool(alone and _PROSE.search(filled[0]))
+        known = len(self.problems)
+        keys = []
+        for column, cell in enumerate(cells):
+            ours = column in layout.key_columns
+            text = _plain(cell)
+            required = (ours and not remark and bool(re.search(r"\d", text))) or (
+                (ours or remark or not layout.header) and bool(self.syntax.mistyped.search(text))
+            )
+            keys += self.keys_in(cell, where, required)
+        is_entry = layout.header and layout.key_columns and not remark and len(filled) > 1
+        if is_entry and not keys and len(self.problems) == known:
+            self.problems.append(f"{where}: The row has no {self.syntax.noun}.")
+        return list(dict.fromkeys(keys))
+
+    def _by_shape(self, rows: list[tuple[int, list[str]]]) -> _Layout:
+        """The columns that hold keys, and the row of words above the first key."""
+        found = [(line, self._columns(cells, self.shape.fullmatch)) for line, cells in rows]
+        columns = {column for _, in_row in found for column in in_row}
+        above = []
+        for line, cells in rows:
+            if any(
+                self.shape.search(c) or self.syntax.mistyped.search(c) for c in map(_plain, cells)
+            ):
+                break
+            above.append((line, cells))
+        width = max((len(list(filter(None, cells))) for _, cells in rows), default=0)
+        named = [row for row in above if self._named(row[1])]
+        wordy = [
+            (line, cells)
+            for line, cells in above
+            if len(list(filter(None, cells))) > width / 2
+            and all(re.fullmatch(r"\D+\d?", "".join(cells[n : n + 1])) for n in sorted(columns)[:1])
+        ]
+        if not named and not wordy:
+            several = any(len(in_row) > 1 for _, in_row in found)
+            widest = max((len(cells) for _, cells in rows), default=0)
+            return _Layout([], 0, set(range(widest)) if several else columns)
+        # The fullest row, since a title can be "KW" too; of equals the first, above any mistakes.
+        line, header = max(named or wordy[::-1], key=lambda row: len(list(filter(None, row[1]))))
+        return _Layout(header, line, columns | self._named(header))
+
+    def _by_header(self, rows: list[tuple[int, list[str]]], place: str) -> _Layout | None:
+        """The one column that is named for the keys, or the only one there is."""
+        noun = self.syntax.noun
+        for line, cells in rows:
+            named = self._named(cells)
+            if len(named) > 1:
+                self.problems.append(f"{place}line {line}: Several columns hold {noun}s. Keep one.")
+                return None
+            if named:
+                return _Layout(cells, line, named)
+        numeric = [self._columns(cells, _NUMERIC.match) for _, cells in rows]
+        columns = {column for in_row in numeric for column in in_row}
+        # Several keys on a lone line are a list. On many lines they may be other numbers.
+        one_line = len(rows) == 1 and all(self._spelling(c) == c for c in filter(None, rows[0][1]))
+        if not columns or (not place and (len(columns) == 1 or one_line)):
+            return _Layout([], 0, columns)
+        self.problems.append(f"{place}line {rows[0][0]}: Put “{noun}” above the right column.")
+        return None
+
+    def _named(self, cells: list[str]) -> set[int]:
+        return self._columns(cells, self.syntax.header.fullmatch)
+
+    def _columns(self, cells: list[str], test: Callable[[str], object]) -> set[int]:
+        return {column for column, cell in enumerate(cells) if test(_plain(cell))}
+
+    def _joined(self, cells: list[str]) -> list[str]:
+        """The row with a key that was spread over columns gathered in the first of them."""
+        parts, cells = self.syntax.parts, list(cells)
+        for start in range(len(cells) - parts + 1) if parts > 1 else ():
+            group = cells[start : start + parts]
+            if all(group) and self.shape.fullmatch(_plain("/".join(group))):
+                cells[start : start + parts] = ["/".join(group)] + [""] * (parts - 1)
+        return cells
+
+    def _has_remark(self, cell: str) -> bool:
+        return bool(self.syntax.shape and _PROSE.search(cell))
+
+    def _spelling(self, text: str) -> str | None:
+        with suppress(UserError):
+            return self.syntax.parse(text)
+        return None
+
+
+def _names(layout: _Layout) -> Iterator[str]:
+    """A different name for each column, without end."""
+    seen: Counter[str] = Counter()
+    while True:
+        column = seen.total()
+        name = " ".join("".join(layout.header[column : column + 1]).split())
+        name = name or f"column {column + 1}"
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def _plain(cell: str) -> str:
+    """Without what a paste or Excel adds: odd spaces, invisible marks, a leading apostrophe."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell)
+        cell = "".join(char for char in cell if unicodedata.category(char) != "Cf")
+    return cell.strip().removeprefix("'")

@@ -1,0 +1,103 @@
+"""A workbook, CSV or text file as numbered rows of text."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from datetime import datetime, time
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+from w3lib.encoding import html_to_unicode
+
+from ekwscraper.errors import UserError
+
+MAX_FILE_BYTES = 20 * 2**20
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SEPARATORS = "\t;|,"
+_SAVE_AS = "Save the list as XLSX, CSV or plain text."
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """Empty for a text file."""
+    rows: list[tuple[int, list[str]]]
+    """Each row that is not blank, with the line number that an editor or Excel shows."""
+
+
+def load_sheets(path: Path) -> list[Sheet]:
+    try:
+        with path.open("rb") as file:
+            return parse_sheets(file.read(MAX_FILE_BYTES + 1), str(path))
+    except OSError as error:
+        raise UserError(
+            f"Cannot read {path}: {error.strerror}. If it is open in Excel, close it."
+        ) from None
+
+
+def parse_sheets(content: bytes, origin: str) -> list[Sheet]:
+    """The format is told by the content, so a misnamed file reads the same."""
+    if len(content) > MAX_FILE_BYTES:
+        raise UserError(f"{origin} is over {MAX_FILE_BYTES >> 20} MB. Split the list.")
+    if content.startswith(_WORKBOOK):
+        return _workbook(content, origin)
+    text = html_to_unicode(f"charset={_unmarked_encoding(content)}", content)[1]
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise UserError(f"{origin} is neither text nor a workbook. {_SAVE_AS}")
+    return [Sheet("", _text_rows(text, origin))]
+
+
+def _unmarked_encoding(content: bytes) -> str:
+    """Polish Excel and Notepad write cp1250 when they do not write UTF-8."""
+    return "utf-8" if content.decode(errors="ignore").encode() == content else "cp1250"
+
+
+def _workbook(content: bytes, origin: str) -> list[Sheet]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        grids = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise UserError(f"{origin} cannot be opened as a workbook: {error}. {_SAVE_AS}") from None
+    return [
+        Sheet(name, _filled([(n, list(map(_cell_text, row))) for n, row in enumerate(grid, 1)]))
+        for name, grid in grids.items()
+    ]
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)
+
+
+def _text_rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
+    # Titles and decimal commas fool csv.Sniffer. The separator is on most lines that hold numbers.
+    lines = [re.sub(r'"[^"]*"', "", line) for line in text.splitlines() if re.search(r"\d", line)]
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    if not any(separator in line for line in lines):
+        separator = "\t"
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[tuple[int, list[str]]] = []
+    line = 1
+    try:
+        for cells in reader:
+            rows.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(f"{origin}, line {line}: check the quotation marks ({error}).") from None
+    return _filled(rows)
+
+
+def _filled(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    # ="007" is how exports keep Excel from dropping the zeros.
+    bare = [(n, [re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in row]) for n, row in rows]
+    return [(line, cells) for line, cells in bare if any(cells)]
