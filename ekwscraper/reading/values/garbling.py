@@ -87,15 +87,17 @@ def _trace_pattern() -> re.Pattern[str]:
         # Bytes that the charset does not define.
         "[\ufffd\x80-\x9f]|ï¿½|ď»ż|ï»¿|пїЅ",
         # UTF-8 read as one byte a character: punctuation, Latin letters, other scripts.
-        "[âв][€‚„Ђ]\\S|â€|đź|ðŸ|рџ",
-        f"(?P<pair>{latin_pairs}|È[™›˜š])",
+        "[âв][€‚„Ђ]\\S|â€|á[º»]\\S|đź|ðŸ|рџ",
+        f"(?P<pair>{latin_pairs}|[ÈČ][™›˜š](?<!Čš))",
         f"(?:[Î-ÑĐŃ×-Û]{seen_as(0x80, 0xBF, ('cp1252', 'cp1250'))}){{2}}",
         f"[à-ï]{tail}{{2}}[à-ï]{tail}|[ã-é]{tail}(?<![{_CLOSERS}šž]){tail}",
         f"(?:[РС]{cyrillic_tail}){{2}}|(?<=[a-z])[В-Е]{cyrillic_tail}|[Г-Е]{cyrillic_tail}(?=[a-z])",
         # Polish and Czech in the wrong single-byte charset: z³oty, ¶ruba, mo¿e.
-        r"(?<=[A-Za-z])(?<![m\d])[³¹¶±¼](?=[a-zó])|(?<=\bz)³|(?<=[a-z])¿(?=[a-z][^?]*$)",
+        r"(?<=[A-Za-zó])(?<!m)[³¹¶±¼](?=[a-zó])|(?<=\bz)³|(?<=[a-z])¿(?=[a-z][^?]*$)",
         # Cyrillic or Greek read as Latin, and Latin read as Cyrillic.
-        "[À-ÖØ-öø-ÿ]{6}|(?<=[A-Za-z])[бдж-йлпф-я](?=[a-z]{2})",
+        f"[À-ÖØ-öø-ÿ]{{5}}|(?:(?![×÷]){seen_as(0xC0, 0xFE, ('cp1250',))}){{6}}",
+        # People do type Latin look-alikes into Cyrillic words.
+        "(?<=[A-Za-z])[бдж-нпф-яіїњ](?=[a-z]{2})(?![aceikopxy]{2})",
     )
     # The lookahead lets the engine skip ASCII quickly.
     return re.compile(f"(?=[^\0-\x7f])(?:{'|'.join(signs)})")
