@@ -1,0 +1,76 @@
+"""What a page must be before its values count, and what it is if it is not."""
+
+import re
+
+from ekwscraper.reading import blocks
+from ekwscraper.reading.catalogue.definition import Contract, Marker
+from ekwscraper.reading.catalogue.document import Document
+from ekwscraper.reading.catalogue.fields import plain
+from ekwscraper.reading.catalogue.selector import select, text_of, texts
+from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+
+_MEANINGS = {
+    "block": Diagnosis.BLOCKED,
+    "maintenance": Diagnosis.UNAVAILABLE,
+    "incomplete": Diagnosis.INCOMPLETE_PAGE,
+    "not_found": Diagnosis.MISSING_PAGES,
+    "layout": Diagnosis.LAYOUT_CHANGED,
+}
+_CHROME = (
+    "head, header, nav, footer, aside, #header, #nav, #menu, #footer, .header, .nav, .navbar, "
+    ".menu, .footer, [role=banner], [role=navigation], [role=contentinfo]"
+)
+_AMOUNT = re.compile(r"\d[.,]\d\d\b")
+_SHELL_LENGTH = 100
+
+
+def breach(contract: Contract, document: Document) -> Violation | None:
+    """The first of the declared terms that the page does not meet."""
+    for marker in map(_marker, contract.forbid):
+        if _has(document, marker):
+            message = f"The page has {marker.css or repr(marker.text)}, which is forbidden."
+            known = None if marker.means else blocks.recognise(document.page)
+            return known or failure(document, "forbidden", message, marker.means or "incomplete")
+    for marker in map(_marker, contract.require):
+        if not _has(document, marker):
+            message = f"The page lacks {marker.css or repr(marker.text)}, which is required."
+            known = None if marker.means else not_the_page(document)
+            return known or failure(document, "required", message, marker.means or "layout")
+    size = len(document.page.body)
+    if contract.min_bytes and size < contract.min_bytes:
+        message = f"The page has {size} bytes, and should have at least {contract.min_bytes}."
+        return blocks.recognise(document.page) or failure(document, "size", message)
+    if contract.max_bytes and size > contract.max_bytes:
+        message = f"The page has {size} bytes, and should have at most {contract.max_bytes}."
+        return failure(document, "size", message, "layout")
+    return None
+
+
+def not_the_page(document: Document) -> Violation | None:
+    """What a page without its data is, unless it is the same page in another layout."""
+    return blocks.recognise(document.page) or blocks.cut_off(document.page) or _shell(document)
+
+
+def failure(document: Document, check: str, message: str, means: str = "incomplete") -> Violation:
+    kind = Failure.READING if means == "layout" else Failure.FETCH
+    return Violation(check, _MEANINGS[means], message, page=document.page.id, failure=kind)
+
+
+def _shell(document: Document) -> Violation | None:
+    content = document.root.css_first("main, [role=main]") or document.root
+    chrome = {node.mem_id for node in content.css(_CHROME) if node.tag != "body"}
+    text = " ".join(" ".join(n.text_content or "" for n in texts(content, chrome)).split())
+    if len(text) >= _SHELL_LENGTH or _AMOUNT.search(text):
+        return None
+    message = f"Apart from the site's menus, the page holds {len(text)} characters of text."
+    return failure(document, "empty_shell", message)
+
+
+def _marker(marker: str | Marker) -> Marker:
+    return Marker(css=marker) if isinstance(marker, str) else marker
+
+
+def _has(document: Document, marker: Marker) -> bool:
+    if marker.css:
+        return bool(select(marker.css, document.root))
+    return plain(marker.text or "") in text_of(document.root).casefold()

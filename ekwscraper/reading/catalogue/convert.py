@@ -1,0 +1,134 @@
+"""From the text that a selector found to the value of a field."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from ekwscraper.reading import values
+from ekwscraper.reading.catalogue.definition import CatalogueDefinition
+from ekwscraper.reading.catalogue.document import Document, is_web
+from ekwscraper.reading.catalogue.fields import NUMBERS, Value, plain
+from ekwscraper.reading.catalogue.labels import without_label
+from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted, unfilled
+from ekwscraper.reading.catalogue.selector import Match, Node, pieces, text_of, texts
+from ekwscraper.reading.outcome import Refusal
+
+_UNRENDERED = re.compile(r"\{\{.*\}\}|\$\{.+\}|<%.*%>|^(?:loading|ładowanie)(?:\.\.\.|…)?$", re.I)
+_PLACEHOLDER = re.compile(
+    r"(?:undefined|null|NaN|%s|\[object Object\]"
+    r"|(?i:lorem ipsum\b.*|placeholder|product (?:name|title)|nazwa produktu|produktname))"
+)
+_BARE_NUMBER = re.compile(r"[\d\s.,]*")
+_LONGEST_AMOUNT = 50
+
+
+class Converter:
+    def __init__(self, definition: CatalogueDefinition, document: Document) -> None:
+        self.definition = definition
+        self.document = document
+
+    def one(self, match: Match, spec: Value) -> Any:
+        found = self.all(match, spec)
+        if len(found) != 1:
+            message = f"The processors made {len(found)} values of {quoted(match.text)}, not one."
+            raise changed("count", message)
+        return found[0]
+
+    def all(self, match: Match, spec: Value) -> list[Any]:
+        """A processor may split the text, or drop it. Raises Refusal."""
+        self._check_is_as_seen(match, spec)
+        text = values.text(match.text)
+        if not spec.process:
+            return [self._value(text, spec, match.shown)]
+        try:
+            parts = spec.processor([text])
+        except ValueError:  # MapCompose turns whatever a processor raises into this
+            raise implausible("processor", f"A processor failed on {quoted(text)}.") from None
+        return [self._value(" ".join(str(part).split()), spec, match.shown) for part in parts]
+
+    def amounts(self, scope: Node, spec: Value) -> set[Decimal]:
+        """The prices in this field's currency that a visitor sees in the element."""
+        holders = {text.parent for text in texts(scope, set()) if text.parent}
+        shown = (text_of(node) for node in holders if not self.document.state(node))
+        return {amount for text in shown if (amount := self.amount(text, spec))}
+
+    def amount(self, text: str, spec: Value) -> Decimal | None:
+        """What the text says, if it is a price in this field's currency and no bare number."""
+        if len(text) > _LONGEST_AMOUNT or _BARE_NUMBER.fullmatch(text):
+            return None
+        try:
+            return Decimal(self._typed(text, spec, self._locale(spec)))
+        except Refusal:
+            return None
+
+    def _check_is_as_seen(self, match: Match, spec: Value) -> None:
+        if disguises := self.document.disguises(match):
+            if "struck" in disguises and not spec.struck:
+                message = f"{quoted(match.text)} is struck through. If it is meant to be, add "
+                raise changed("struck", f"{message}struck: true.")
+            if "hidden" in disguises and match.shown and not spec.hidden:
+                message = f"{quoted(match.text)} is hidden. If it is meant to be, add "
+                raise changed("hidden", f"{message}hidden: true.")
+        if spec.kind in NUMBERS and match.value is None and _digits_are_split(match.node):
+            message = f"The digits of {quoted(match.text)} stand apart, as raised cents do."
+            raise changed("split_number", message)
+
+    def _value(self, text: str, spec: Value, shown: bool) -> Any:
+        if spec.values and (wording := plain(text)) in spec.wordings:
+            return spec.wordings[wording]
+        if not text:
+            if spec.optional or spec.min_length == 0:
+                return "" if spec.kind == "text" else None
+            raise unfilled("The element is there, but it is empty.")
+        if _UNRENDERED.search(text):
+            raise unfilled(f"{quoted(text)} is a template that was not filled in.")
+        if _PLACEHOLDER.fullmatch(text):
+            raise implausible("placeholder", f"{quoted(text)} is a placeholder.")
+        if spec.pattern:
+            if not (found := re.fullmatch(spec.pattern, text)):
+                raise implausible("pattern", f"{quoted(text)} does not match {spec.pattern}.")
+            text = (found[found.re.groups] or "").strip()
+            if plain(text) in spec.wordings:
+                return spec.wordings[plain(text)]
+        # An attribute holds numbers as machines write them, unless the field names a locale.
+        by_machine = not (shown or spec.locale) and spec.kind in (*NUMBERS, "date")
+        return self._typed(text, spec, values.MACHINE if by_machine else self._locale(spec))
+
+    def _locale(self, spec: Value) -> str:
+        return self.definition.locale_of(spec) or values.MACHINE
+
+    def _typed(self, text: str, spec: Value, locale: str) -> Any:
+        match spec.kind:
+            case "text":
+                return text
+            case "money":
+                currency = spec.currency or self.definition.main_currency
+                return Decimal(values.money(without_label(text, spec), locale, currency).amount)
+            case "integer":
+                return values.integer(text, locale)
+            case "decimal":
+                return Decimal(values.decimal(text, locale))
+            case "date":
+                return values.date(text, locale, spec.format)
+            case "url":
+                return values.url(text, self._base(text))
+            case "email":
+                return values.email(text)
+            case "phone":
+                return values.phone(text, locale)
+            case "country":
+                return values.country(text, locale)
+        known = ", ".join(map(repr, spec.values))
+        raise implausible("vocabulary", f"{quoted(text)} is none of the known wordings: {known}.")
+
+    def _base(self, link: str) -> str:
+        base, site = self.document.base, self.definition.base_url
+        return site if site and link.startswith("/") and not is_web(base) else base
+
+
+def _digits_are_split(node: Node) -> bool:
+    child = node.first_child
+    if child is None or (child.is_text_node and child.next is None):
+        return False
+    parts = [part for part in pieces(node) if part]
+    return any(a[-1].isdigit() and b[0].isdigit() for a, b in zip(parts, parts[1:], strict=False))

@@ -1,0 +1,247 @@
+"""A catalogue's `selectors/NAME.yaml`."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+from w3lib.encoding import resolve_encoding
+
+from ekwscraper.reading.catalogue.fields import (
+    LOCATORS,
+    Currency,
+    FieldOrSelector,
+    FieldSpec,
+    Locale,
+    Place,
+    Several,
+    Value,
+    plain,
+)
+from ekwscraper.reading.catalogue.selector import Selector, check_selector
+from ekwscraper.reading.definition import Definition
+from ekwscraper.reading.yaml_file import Strict
+
+Count = Annotated[int, Field(ge=1)]
+
+
+def _check_encoding(name: str) -> str:
+    if not (known := resolve_encoding(name)):
+        raise ValueError(f"{name!r} is not an encoding such as utf-8 or windows-1250.")
+    return known
+
+
+class Marker(Strict):
+    css: Selector | None = None
+    text: str | None = None
+    """Words that the page shows."""
+    means: Literal["block", "maintenance", "incomplete", "not_found", "layout"] | None = None
+    """What a breach means. By default the page is judged by its looks."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.css is None) == (self.text is None):
+            raise ValueError("A marker needs exactly one of css and text.")
+        return self
+
+
+class Contract(Strict):
+    require: Several[Selector | Marker] = ()
+    """What every such page has."""
+    forbid: Several[Selector | Marker] = ()
+    """What no such page has."""
+    min_bytes: Count | None = None
+    max_bytes: Count | None = None
+
+
+class Listing(Contract):
+    start: Annotated[Several[str], Field(min_length=1)]
+    """The first page of each listing, relative to `base_url`."""
+    items: Selector | None = None
+    """The cards, or their links. Leave it out when the records are on the listing itself."""
+    link: Selector = "a[href]"
+    """The link in a card that has several different ones."""
+    next: Selector = "a[rel~=next], link[rel~=next]"
+    parameter: str | None = None
+    """The query parameter that numbers the pages, in place of a next link."""
+    min_items: Count = 1
+    """The fewest cards or records on a page that has a next page."""
+    total: Selector | None = None
+    """The text whose largest number is the count of all items."""
+    page_count: Selector | None = None
+    """The text whose largest number is the count of pages."""
+    last: Selector | None = None
+    """What only the last page has."""
+    empty: Selector | None = None
+    """What only a page without items has."""
+
+    @model_validator(mode="after")
+    def _pages_one_way(self) -> Self:
+        if self.parameter and "next" in self.model_fields_set:
+            raise ValueError("Write next or parameter, not both.")
+        return self
+
+
+class Layout(Contract):
+    within: Selector = "body"
+    """The one element that holds the data."""
+    each: Selector | None = None
+    """The elements that each hold a record, when a page has several."""
+    fields: Annotated[dict[str, FieldOrSelector], Field(min_length=1)]
+    guard: Several[Selector] | None = None
+    """Elements whose text must all be read or ignored. By default those around the prices."""
+    ignore: Several[Selector] = ()
+    """Elements that are left unread on purpose."""
+    ignore_text: Several[str] = ()
+    """Texts, row labels and column headers that are left unread on purpose."""
+
+    @cached_property
+    def ignored(self) -> frozenset[str]:
+        return frozenset(map(plain, self.ignore_text))
+
+
+class Alternative(Strict):
+    """What differs from `page`. It moves values, so every layout gives the same record."""
+
+    within: Selector | None = None
+    each: Selector | None = None
+    fields: dict[str, Selector | Place] = Field(default_factory=dict)
+    """New places by field name; a nested one is named like offers.price."""
+    guard: Several[Selector] | None = None
+    ignore: Several[Selector] = ()
+    ignore_text: Several[str] = ()
+    require: Several[Selector | Marker] = ()
+
+    def over(self, page: Layout) -> Layout:
+        changes = {name: getattr(self, name) for name in self.model_fields_set}
+        changes["fields"] = _moved(page.fields, self.fields)
+        changes["ignore"] = page.ignore + self.ignore
+        changes["ignore_text"] = page.ignore_text + self.ignore_text
+        return Layout.model_validate(_given(page) | changes)
+
+
+class CatalogueDefinition(Definition):
+    """A catalogue: where its pages are, and how to read them."""
+
+    key: Annotated[Several[str], Field(min_length=1)]
+    """The field or fields that identify a record."""
+    locale: Locale | None = None
+    """How the site writes numbers and dates, such as pl_PL."""
+    currency: Currency | None = None
+    encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None
+    """Used in place of the encoding that the pages declare."""
+    listing: Listing | None = None
+    """Without it, the source only imports saved pages."""
+    page: Layout
+    layouts: dict[str, Alternative] = Field(default_factory=dict)
+    """Other layouts of the same pages, by name. They are tried in order after `page`."""
+    sitemap: Several[str] = ()
+    """By default, those that robots.txt names."""
+    distrust: Several[Literal["url", "card", "markup", "sitemap"]] = ()
+    """Inferred witnesses that do not hold on this site."""
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        fields = self.page.fields
+        for name in self.key:
+            if name not in fields:
+                raise ValueError(f"The key {name} is not one of the fields: {', '.join(fields)}.")
+            if fields[name].optional or fields[name].shape != "one":
+                raise ValueError(f"The key {name} must be a single value that is not optional.")
+        if self.listing and not (self.listing.items or self.page.each):
+            raise ValueError("Add items to the listing, or each to the page if it holds records.")
+        for layout in self.all_layouts.values():
+            if bool(layout.each) != bool(self.page.each):
+                raise ValueError("An alternative layout can have each only if page has it.")
+            self._check_witnesses(layout.fields)
+        self._check_values(fields)
+        return self
+
+    def _check_values(self, fields: Mapping[str, Value]) -> None:
+        for name, spec in fields.items():
+            if name in ("_meta", *(["currency"] if self.main_currency else [])):
+                raise ValueError(f"Every record has {name} already. Leave the field out.")
+            if taken := fields.keys() & self.companions(name, spec):
+                raise ValueError(f"{name} brings {min(taken)} with it. Rename that field.")
+            if spec.kind in ("decimal", "money", "date", "phone") and not self.locale_of(spec):
+                raise ValueError(f"{name} needs a locale. Add one such as locale: pl_PL.")
+            if spec.kind == "money" and not (spec.currency or self.main_currency):
+                raise ValueError(f"{name} needs a currency. Add one such as currency: PLN.")
+            if isinstance(spec, FieldSpec):
+                if len(spec.parts) < len(spec.columns):
+                    raise ValueError(f"Two columns of {name} have one name. Give one a name.")
+                self._check_values(spec.parts)
+
+    def _check_witnesses(self, fields: Mapping[str, FieldSpec]) -> None:
+        for name, spec in fields.items():
+            if any(part.same_as for part in _nested(spec)):
+                raise ValueError(f"same_as is for the record's own fields, not those in {name}.")
+            for kind, _, rest in (witness.partition(" ") for witness in spec.same_as):
+                rows, _, part = rest.partition(".")
+                if kind == "listing" and not (self.listing and self.listing.items):
+                    raise ValueError(f"{name} cannot be compared with a listing without items.")
+                if kind == "count" and (rest not in fields or fields[rest].shape == "one"):
+                    raise ValueError(f"{name} counts {rest}, which is not a list or a table.")
+                if kind == "lowest":
+                    column = fields[rows].parts.get(part) if rows in fields else None
+                    if not (column and column.kind in ("integer", "decimal", "money")):
+                        raise ValueError(f"{rest} is not a number in nested rows.")
+
+    def locale_of(self, spec: Value) -> str | None:
+        return spec.locale or self.locale
+
+    def companions(self, name: str, spec: Value) -> dict[str, str]:
+        """The fields that go out beside a price, so that nobody takes it for another kind."""
+        currency = None if spec.currency == self.main_currency else spec.currency
+        stated = {"currency": currency, "tax": spec.tax, "unit": spec.unit}
+        return {f"{name}_{what}": value for what, value in stated.items() if value}
+
+    @cached_property
+    def main_currency(self) -> str | None:
+        """The currency of every amount that names no other."""
+        named = (spec.currency for spec in self.page.fields.values() if spec.currency)
+        return self.currency or next(named, None)
+
+    @cached_property
+    def all_layouts(self) -> dict[str, Layout]:
+        others = {name: other.over(self.page) for name, other in self.layouts.items()}
+        if "page" in others:
+            raise ValueError("The usual layout is called page. Give this one another name.")
+        return {"page": self.page} | others
+
+
+def _nested(spec: FieldSpec) -> Iterator[FieldSpec]:
+    for part in spec.fields.values():
+        yield part
+        yield from _nested(part)
+
+
+def _given(model: Strict) -> dict[str, Any]:
+    return {name.rstrip("_"): getattr(model, name) for name in model.model_fields_set}
+
+
+def _moved(fields: dict[str, FieldSpec], places: Mapping[str, str | Place]) -> dict[str, FieldSpec]:
+    moved = dict(fields)
+    for path, place in places.items():
+        name, _, inner = path.partition(".")
+        if name not in fields:
+            raise ValueError(f"A layout moves {name}, which is not one of: {', '.join(fields)}.")
+        old = moved[name]
+        given = _given(old)
+        if inner:
+            given["fields"] = _moved(old.fields, {inner: place})
+        else:
+            if isinstance(place, str):
+                locator = "table" if old.table else "each" if old.each else "css"
+                changes: dict[str, Any] = {locator: check_selector(place)}
+            else:
+                changes = _given(place)
+            locators = {locator.rstrip("_") for locator in LOCATORS}
+            if changes.keys() & locators:
+                gone = locators if "table" in changes else locators | {"row"}
+                given = {option: value for option, value in given.items() if option not in gone}
+            given |= changes
+        moved[name] = FieldSpec.model_validate(given)
+        if moved[name].shape != old.shape:
+            raise ValueError(f"A layout may move {name}, but not change what it holds.")
+    return moved

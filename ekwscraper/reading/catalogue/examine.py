@@ -1,0 +1,180 @@
+"""What one page is and holds, judged by itself. Asking twice costs nothing more."""
+
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from ekwscraper.reading import blocks, values
+from ekwscraper.reading.catalogue.contract import breach, failure, not_the_page
+from ekwscraper.reading.catalogue.convert import Converter
+from ekwscraper.reading.catalogue.definition import CatalogueDefinition, Layout, Listing
+from ekwscraper.reading.catalogue.document import Document
+from ekwscraper.reading.catalogue.extract import Extraction, check_no_row_is_missed
+from ekwscraper.reading.catalogue.guard import guard
+from ekwscraper.reading.catalogue.listing import ListingPage
+from ekwscraper.reading.catalogue.model import record_model
+from ekwscraper.reading.catalogue.refusals import changed, implausible, placed, quoted
+from ekwscraper.reading.catalogue.selector import select
+from ekwscraper.reading.outcome import Failure, Fields, Refusal, Violation
+from ekwscraper.reading.page import RawPage
+
+ITEM, LISTING = "item", "listing"
+
+
+@dataclass
+class Examination:
+    document: Document
+    layout: str | None = None
+    """The name of the layout that fits best. A listing of cards has none."""
+    rows: list[tuple[Extraction, Fields | None]] = field(default_factory=list)
+    """Each record's extraction and, if that is sound, its fields."""
+    violations: list[Violation] = field(default_factory=list)
+    """Those of the page as a whole."""
+    listing: ListingPage | None = None
+
+    @property
+    def failure(self) -> Violation | None:
+        return next((v for v in self.violations if v.failure is not Failure.READING), None)
+
+    @property
+    def flaws(self) -> int:
+        return len(self.violations) + sum(len(row.violations) for row, _ in self.rows)
+
+    @property
+    def values_read(self) -> int:
+        return sum(bool(value) for row, _ in self.rows for value in row.values.values())
+
+
+class Examiner:
+    def __init__(self, definition: CatalogueDefinition) -> None:
+        self.definition = definition
+        self.model: type[BaseModel] = record_model(definition)
+
+    def examine(self, page: RawPage) -> Examination:
+        document = Document(page, self.definition.encoding)
+        listing = self.definition.listing
+        if listing and page.role == LISTING:
+            found = self._listing(listing, document)
+        else:
+            found = self._records(document)
+            if found.flaws and not self._shows_its_fields(document):
+                found = self._something_else(found, listing)
+        if not found.failure:
+            if flaw := blocks.cut_off(document.page) or values.check_encoding(document.page):
+                return Examination(document, violations=[flaw], listing=found.listing)
+        return found
+
+    def _listing(self, listing: Listing, document: Document) -> Examination:
+        page = ListingPage(listing, document)
+        if broken := breach(listing, document):
+            return Examination(document, violations=[broken])
+        found = Examination(document) if listing.items else self._records(document)
+        count = len(page.cards) if listing.items else len(found.rows)
+        if page.is_empty and not count:
+            return Examination(document, listing=page)
+        if not count and (other := not_the_page(document)):
+            return Examination(document, violations=[other])
+        if listing.items and not count and not page.violations:
+            refusal = changed("missing", f"Nothing matches {listing.items}.")
+            found.violations.append(placed(refusal, document, "listing.items"))
+        if 0 < count < listing.min_items and page.is_followed(count):
+            message = f"The page has {count} items, and should have at least {listing.min_items}."
+            return Examination(document, violations=[failure(document, "too_few_items", message)])
+        found.listing = page
+        found.violations += page.violations
+        return found
+
+    def _something_else(self, found: Examination, listing: Listing | None) -> Examination:
+        """A page without a record's fields is a listing, no page at all, or a redesign."""
+        document = found.document
+        if found.failure:
+            return found
+        if listing and listing.items:
+            page = ListingPage(listing, document)
+            if page.cards and not page.violations and not found.rows:
+                if document.page.role is None:
+                    return self._listing(listing, document)
+                message = "A listing came in place of the item's page."
+                flaw = failure(document, "soft_404", message, "not_found")
+                return Examination(document, violations=[flaw])
+        other = not_the_page(document)
+        return Examination(document, violations=[other]) if other else found
+
+    def _records(self, document: Document) -> Examination:
+        attempts = []
+        for name, layout in self.definition.all_layouts.items():
+            attempts.append(attempt := self._attempt(document, name, layout))
+            if not attempt.flaws:
+                return attempt
+        return max(attempts, key=lambda attempt: (attempt.values_read, -attempt.flaws))
+
+    def _attempt(self, document: Document, name: str, layout: Layout) -> Examination:
+        found = Examination(document, name)
+        if broken := breach(layout, document):
+            found.violations.append(broken)
+            return found
+        part = "within"
+        try:
+            regions = select(layout.within, document.root)
+            if len(regions) != 1:
+                check = "count" if regions else "missing"
+                raise changed(check, f"{layout.within} matches {len(regions)} times, not once.")
+            scopes = [regions[0].node]
+            if layout.each:
+                part, scopes = "each", [match.node for match in select(layout.each, scopes[0])]
+                if not scopes:
+                    raise changed("missing", f"Nothing matches {layout.each}.")
+            converter = Converter(self.definition, document)
+            for number, scope in enumerate(scopes, 1):
+                row = Extraction(
+                    converter, layout, scope, f"record {number}" if layout.each else ""
+                )
+                guard(row)
+                found.rows.append((row, self._validated(row)))
+            if layout.each:
+                check_no_row_is_missed(scopes, layout.fields)
+        except Refusal as refusal:
+            found.violations.append(placed(refusal, document, part))
+        return found
+
+    def _validated(self, row: Extraction) -> Fields | None:
+        currency = self.definition.main_currency
+        try:
+            record = self.model.model_validate(
+                row.values | {"currency": currency} if currency else row.values
+            )
+        except ValidationError as error:
+            # A value that is missing here was refused already; one of a union fails once a member.
+            errors = {_field(e, row): e for e in error.errors()[::-1] if e["type"] != "missing"}
+            for name, details in reversed(errors.items()):
+                row.refuse(_out_of_bounds(details), name)
+            return None
+        return None if row.violations else record.model_dump(mode="json")
+
+    def _shows_its_fields(self, document: Document) -> bool:
+        """Whether half of some layout's required fields are on the page, wherever."""
+        for layout in self.definition.all_layouts.values():
+            required = [s.selector for s in layout.fields.values() if s.selector and not s.optional]
+            matches = [select(selector, document.root) for selector in required]
+            plausible = [found for found in matches if layout.each or len(found) <= 2]
+            if 2 * sum(any(m.text for m in found) for found in plausible) > len(required):
+                return True
+        return False
+
+
+def _field(error: ErrorDetails, row: Extraction) -> str:
+    name, *rest = error["loc"]
+    parts = row.layout.fields[str(name)].parts
+    return ".".join(
+        [str(name), *(part for part in rest if isinstance(part, str) and part in parts)]
+    )
+
+
+def _out_of_bounds(error: ErrorDetails) -> Refusal:
+    if error["type"] in ("too_short", "too_long"):
+        wanted = error["ctx"].get("min_length") or error["ctx"].get("max_length")
+        bound = "least" if error["type"] == "too_short" else "most"
+        message = f"There are {len(error['input'])} items, and should be at {bound} {wanted}."
+        return changed("count", message)
+    return implausible("bounds", f"{quoted(error['input'])} {error['msg'].partition(' ')[2]}.")

@@ -1,0 +1,212 @@
+"""Reads one record's fields, and notes which text it has thereby accounted for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ekwscraper.reading import values
+from ekwscraper.reading.catalogue import markup, tables
+from ekwscraper.reading.catalogue.convert import Converter
+from ekwscraper.reading.catalogue.definition import Layout
+from ekwscraper.reading.catalogue.fields import FieldSpec, Value, name_for, plain
+from ekwscraper.reading.catalogue.labels import check_label
+from ekwscraper.reading.catalogue.refusals import changed, placed, quoted
+from ekwscraper.reading.catalogue.selector import Match, Node, select, text_of
+from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
+
+
+class Extraction:
+    def __init__(self, converter: Converter, layout: Layout, scope: Node, where: str = "") -> None:
+        self.converter = converter
+        self.definition = converter.definition
+        self.document = converter.document
+        self.layout = layout
+        self.scope = scope
+        self.where = where
+        self.violations: list[Violation] = []
+        self.read: set[int] = set()
+        """The ids of the nodes whose text is accounted for."""
+        self.tables: dict[int, tuple[str, Node]] = {}
+        self.prices: list[tuple[str, Value, Node]] = []
+        self.absent: list[tuple[str, FieldSpec, Node]] = []
+        """The optional fields that were not found, each with the element that was searched."""
+        self._pairs: dict[int, dict[str, tables.Pair]] = {}
+        self._items: dict[tuple[int, str], list[markup.Item]] = {}
+        self.values = self._record(layout.fields, scope, "")
+        """The fields that could be read."""
+
+    def refuse(self, refusal: Refusal, field: str, place: str = "") -> None:
+        where = ", ".join(filter(None, (self.where, field, place)))
+        self.violations.append(placed(refusal, self.document, field, where))
+
+    def marked_up(self, path: str, scope: Node | None = None) -> list[markup.Property]:
+        """A page's markup often stands in its head; that of one record among several cannot."""
+        if scope is None or scope is self.scope:
+            scope = self.scope if self.layout.each else self.document.root
+        kind, names = markup.split_path(path)
+        if (scope.mem_id, kind) not in self._items:
+            self._items[scope.mem_id, kind] = markup.items(scope, kind)
+        return markup.properties(self._items[scope.mem_id, kind], names)
+
+    def marked_up_as(self, spec: Value, path: str, scope: Node | None = None) -> list[Match]:
+        """One match for each distinct value. Raises Refusal for a price in another currency."""
+        found = self.marked_up(path, scope)
+        if spec.kind == "money":
+            currency = spec.currency or self.definition.main_currency
+            ours = [one for one in found if (one.currency or currency or "").upper() == currency]
+            if found and not ours:
+                message = f"The markup's price is in {quoted(found[0].currency)}, not {currency}."
+                raise Refusal(Violation("currency", Diagnosis.LOCALE, message))
+            found = ours
+        return list({one.match.text: one.match for one in found}.values())
+
+    def _record(self, fields: Mapping[str, FieldSpec], scope: Node, prefix: str) -> dict[str, Any]:
+        record: dict[str, Any] = {}
+        for name, spec in fields.items():
+            try:
+                record[name] = self._field(prefix + name, spec, scope)
+            except Refusal as refusal:
+                self.refuse(refusal, prefix + name)
+            if spec.kind == "money":
+                record |= self.definition.companions(name, spec)
+        return record
+
+    def _field(self, name: str, spec: FieldSpec, scope: Node) -> Any:
+        if spec.schema_:
+            matches = self.marked_up_as(spec, spec.schema_, scope)
+        else:
+            matches = select(spec.selector or "", self.document.root if spec.whole_page else scope)
+        if not matches:
+            return self._absent(name, spec, scope, f"Nothing matches {_sought(spec)}.")
+        if spec.each:
+            return self._nested(name, spec, [match.node for match in matches])
+        if spec.many:
+            self._account_for(name, spec, matches, scope)
+            return [value for match in matches for value in self.converter.all(match, spec)]
+        if len(matches) > 1 and not (spec.schema_ and self._agree(matches, spec)):
+            texts = ", ".join(quoted(match.text) for match in matches[:3])
+            raise changed("count", f"{_sought(spec)} matches {len(matches)} times: {texts}.")
+        if spec.table:
+            return self._table(name, spec, matches[0].node, scope)
+        self._account_for(name, spec, matches, scope)
+        return self.converter.one(matches[0], spec)
+
+    def _agree(self, matches: list[Match], spec: Value) -> bool:
+        """JSON-LD and microdata may spell one value in two ways."""
+        return len({self.converter.one(match, spec) for match in matches}) == 1
+
+    def _absent(self, name: str, spec: FieldSpec, scope: Node, message: str) -> list[Any] | None:
+        if not (spec.optional or (spec.min_items == 0 and not spec.table)):
+            raise changed("missing", message)
+        if not (spec.row or spec.schema_):
+            self.absent.append((name, spec, scope))
+        return None if spec.optional else []
+
+    def _account_for(self, name: str, spec: FieldSpec, matches: list[Match], scope: Node) -> None:
+        for match in matches:
+            node = match.node
+            if match.value is None:
+                self.read.add(node.mem_id)
+            elif match.shown:
+                self.read.update(n.mem_id for n in node.iter(include_text=True) if n.is_text_node)
+            if spec.kind == "money" and match.shown:
+                self.prices.append((name, spec, node))
+            if spec.tax or spec.unit:
+                self._check_label(spec, match, text_of(node.parent or node), scope)
+
+    def _check_label(self, spec: Value, match: Match, around: str, scope: Node) -> None:
+        if plain(match.text) in spec.wordings or not match.text:
+            return
+        candidates = [match.text, around]
+        if isinstance(spec, FieldSpec) and spec.label:
+            labels = select(spec.label, self.document.root if spec.whole_page else scope)
+            if len(labels) != 1:
+                raise changed("count", f"The label {spec.label} matches {len(labels)} times.")
+            self.read.add(labels[0].node.mem_id)
+            candidates = [match.text, labels[0].text]
+        check_label(spec, candidates)
+
+    def _nested(self, name: str, spec: FieldSpec, rows: list[Node]) -> list[dict[str, Any]]:
+        check_no_row_is_missed(rows, spec.fields)
+        return _distinct([self._record(spec.fields, row, f"{name}.") for row in rows], spec)
+
+    def _table(self, name: str, spec: FieldSpec, holder: Node, scope: Node) -> Any:
+        self.tables.setdefault(holder.mem_id, (name, holder))
+        if spec.columns:
+            return self._columns(name, spec, tables.grid(holder), scope)
+        pairs = self._labelled(holder)
+        if not spec.row:
+            return {
+                values.text(pair.label).strip(": "): self._pair(pair, spec, scope)
+                for label, pair in pairs.items()
+                if label not in self.layout.ignored
+            }
+        if plain(spec.row) not in pairs:
+            labels = quoted(", ".join(values.text(pair.label) for pair in pairs.values()))
+            return self._absent(name, spec, scope, f"No row is labelled {spec.row!r}: {labels}.")
+        return self._pair(pairs[plain(spec.row)], spec, scope)
+
+    def _labelled(self, holder: Node) -> dict[str, tables.Pair]:
+        if holder.mem_id not in self._pairs:
+            pairs = self._pairs[holder.mem_id] = tables.pairs(holder)
+            for label in self.layout.ignored & pairs.keys():
+                self.read.update(node.mem_id for node in pairs[label].nodes)
+        return self._pairs[holder.mem_id]
+
+    def _pair(self, pair: tables.Pair, spec: Value, scope: Node) -> Any:
+        self.read.update(node.mem_id for node in pair.nodes)
+        if spec.tax or spec.unit:
+            self._check_label(spec, pair.value, pair.label, scope)
+        return self.converter.one(pair.value, spec)
+
+    def _columns(self, name: str, spec: FieldSpec, grid: tables.Grid, scope: Node) -> list[Any]:
+        self.read.update(node.mem_id for node in grid.nodes)
+        positions = self._positions(spec, grid.headers)
+        rows: list[dict[str, Any]] = [{} for _ in grid.rows]
+        for header, column in spec.columns.items():
+            part, position = column.name or name_for(header), positions.get(plain(header))
+            companions = self.definition.companions(part, column)
+            for number, (row, cells) in enumerate(zip(rows, grid.rows, strict=True), 1):
+                try:
+                    cell = None if position is None else Match(cells[position])
+                    if cell and (column.tax or column.unit):
+                        self._check_label(column, cell, header, scope)
+                    row[part] = cell and self.converter.one(cell, column)
+                except Refusal as refusal:
+                    self.refuse(refusal, f"{name}.{part}", f"row {number}")
+                row |= companions
+        return _distinct(rows, spec)
+
+    def _positions(self, spec: FieldSpec, headers: list[str]) -> dict[str, int]:
+        found = [plain(values.text(header)) for header in headers]
+        wanted = {plain(header): column for header, column in spec.columns.items()}
+        unknown = set(found) - wanted.keys() - self.layout.ignored
+        lacking = [h for h, column in wanted.items() if h not in found and not column.optional]
+        if unknown or lacking or any(found.count(header) > 1 for header in wanted):
+            expected = quoted(", ".join(spec.columns))
+            raise changed(
+                "columns", f"The columns are {quoted(', '.join(headers))}, not {expected}."
+            )
+        return {header: position for position, header in enumerate(found)}
+
+
+def check_no_row_is_missed(rows: list[Node], fields: Mapping[str, FieldSpec]) -> None:
+    """A neighbour that holds a row's fields is a row whose own markup has changed."""
+    known = {row.mem_id for row in rows}
+    required = [s.selector for s in fields.values() if s.selector and not s.optional]
+    for parent in {row.parent for row in rows if row.parent}:
+        for other in parent.iter():
+            if other.mem_id not in known and other.tag == rows[0].tag:
+                found = sum(bool(select(selector, other)) for selector in required)
+                if 2 * found > len(required):
+                    raise changed("missed_row", f"{quoted(text_of(other))} looks like a row too.")
+
+
+def _distinct(rows: list[dict[str, Any]], spec: FieldSpec) -> list[dict[str, Any]]:
+    whole = [repr(row) for row in rows if row.keys() >= spec.parts.keys()]
+    if not spec.repeats and len(set(whole)) < len(whole):
+        raise changed("repeated_row", "Two rows are equal. If they may be, add repeats: true.")
+    return rows
+
+
+def _sought(spec: FieldSpec) -> str:
+    return spec.selector or f"the markup's {spec.schema_}"

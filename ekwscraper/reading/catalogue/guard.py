@@ -1,0 +1,114 @@
+"""Text that no field read, and that could change what the fields mean."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from ekwscraper.reading.catalogue.extract import Extraction
+from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
+from ekwscraper.reading.catalogue.labels import SAYS_NET, without_label
+from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted
+from ekwscraper.reading.catalogue.selector import Match, Node, describe, lineage, select, texts
+from ekwscraper.reading.outcome import Refusal
+
+_SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*|[-−–] ?\d\d? ?%")
+_WORD = re.compile(r"[a-z]{4,}")
+_NOT_DATA = frozenset({"a", "aside", "button", "footer", "form", "nav"})
+_PROSE_LENGTH = 80
+
+
+def guard(extraction: Extraction) -> None:
+    """Adds a violation for such text. A field that failed explains what it left unread."""
+    if extraction.violations:
+        return
+    layout, scope = extraction.layout, extraction.scope
+    extraction.read.update(m.node.mem_id for css in layout.ignore for m in select(css, scope))
+    for name, check, region, spec in _regions(extraction):
+        for node, text in _unread(extraction, region):
+            # A former price, or what no visitor sees, says nothing against the values.
+            if not (extraction.document.state(node) or _is_expected(extraction, text, spec)):
+                message = f"{quoted(text)} in {describe(node)} is not read. Give it a field, or "
+                extraction.refuse(changed(check, f"{message}list it in ignore_text."), name)
+                return
+    _check_rest(extraction)
+
+
+def _regions(extraction: Extraction) -> Iterator[tuple[str, str, Node, Value | None]]:
+    layout, scope = extraction.layout, extraction.scope
+    for name, table in extraction.tables.values():
+        yield name, "unread_row", table, None
+    for css in layout.guard or ():
+        if not (found := select(css, scope)):
+            extraction.refuse(changed("missing", f"Nothing matches the guarded {css}."), "guard")
+        yield from (("guard", "unread_text", match.node, None) for match in found)
+    for name, spec, node in extraction.prices if layout.guard is None else ():
+        box = node.parent
+        if box is None or node.mem_id == scope.mem_id:
+            continue
+        # Where the price has no box of its own, its neighbours are the loose words around it.
+        loose = [n for n in box.iter(include_text=True) if n.is_text_node]
+        for region in loose if box.mem_id == scope.mem_id else [box]:
+            yield name, "unread_text", region, spec
+
+
+def _unread(extraction: Extraction, region: Node) -> Iterator[tuple[Node, str]]:
+    for node in texts(region, extraction.read):
+        text = " ".join((node.text_content or "").split())
+        ignored = _SAYS_NOTHING.fullmatch(text) or plain(text) in extraction.layout.ignored
+        if node.parent and not ignored:
+            yield node.parent, text
+
+
+def _is_expected(extraction: Extraction, text: str, spec: Value | None) -> bool:
+    """Whether it is a declared label, the currency's sign, or the bare word for a price."""
+    if spec is None:
+        return False
+    for _, price, _ in extraction.prices:
+        text = without_label(text, price)
+    if _SAYS_NOTHING.fullmatch(text):
+        return True
+    return not re.search(r"\d", text) and extraction.converter.amount(f"{text} 1", spec) == 1
+
+
+def _check_rest(extraction: Extraction) -> None:
+    """Elsewhere in the data's region, new text is harmless unless it is one of these."""
+    taxes = {spec.tax for _, spec, _ in extraction.prices}
+    if taxes and "net" not in taxes:
+        for node, text in _unread(extraction, extraction.scope):
+            if SAYS_NET.search(text) and not extraction.document.state(node):
+                message = f"The page says {quoted(text)}, but no price is declared tax: net."
+                extraction.refuse(implausible("price_label", message), extraction.prices[0][0])
+                return
+    for name, spec, scope in extraction.absent:
+        for node, text in _unread(extraction, scope):
+            if _could_be(extraction, name, spec, Match(node, text), scope):
+                message = (
+                    f"Nothing matches {spec.selector}, but {quoted(text)} in {describe(node)} "
+                    "could be the value. If it is not, list that element in ignore."
+                )
+                extraction.refuse(changed("moved", message), name)
+                return
+
+
+def _could_be(
+    extraction: Extraction, name: str, spec: FieldSpec, match: Match, scope: Node
+) -> bool:
+    """Null needs evidence: unread text that is named or shaped like the value speaks against it."""
+    around = list(takewhile(lambda node: node.mem_id != scope.mem_id, lineage(match.node)))
+    names = " ".join(describe(node) for node in around).casefold()
+    if (words := _WORD.findall(name.rpartition(".")[2])) and all(w[:4] in names for w in words):
+        if match.node.tag not in ("h2", "h3", "h4", "h5", "h6"):
+            return True
+    if spec.shape != "one" or any(node.tag in _NOT_DATA for node in around):
+        return False
+    if spec.kind == "text" and not spec.pattern:
+        return len(match.text) >= _PROSE_LENGTH
+    if spec.struck and "struck" not in extraction.document.state(match.node):
+        return False
+    if spec.kind == "url" or match.text.isdecimal():  # any word is a link, any number a count
+        return False
+    try:
+        extraction.converter.one(match, spec)
+    except Refusal:
+        return False
+    return True

@@ -1,0 +1,58 @@
+"""What the words beside a price say of it: net or gross, and per what."""
+
+import re
+from functools import cache
+
+from ekwscraper.reading.catalogue.fields import Value
+from ekwscraper.reading.catalogue.refusals import implausible, quoted
+
+_TAX = (
+    r"(?:(?:of|gesetzl\.|ges\.) )?(?:\d+ ?% ?)?"
+    r"(?:VAT|tax(?:es)?|GST|MwSt|USt|btw|IVA|TVA|DPH|moms|НДС|ПДВ)\b\.?"
+)
+_WITHOUT = (
+    r"(?:\b(?:ex|excl?|excluding|exclusive|exkl|plus|without|before|zzgl|ohne|bez|hors|без)|\+)"
+)
+_WITH = r"\b(?:inc|incl|including|inclusive|inkl|with|z|zawiera|w tym|s|vč|с|з)"
+_NET = rf"{_WITHOUT}\.? ?{_TAX}|\b{_TAX} (?:excluded|not included)"
+SAYS_NET = re.compile(
+    rf"{_NET}|\b(?:exclude|do(?:es)? not include) {_TAX}|\bprices? (?:is|are) net\b"
+    r"|\bnet prices?\b|\bcen[ay] (?:są )?netto\b|\bnettopreis",
+    re.IGNORECASE,
+)
+"""Whole phrases, since away from a price "net" may be a weight."""
+_WORDS = {
+    "net": re.compile(rf"{_NET}|\b(?:net|netto|нетто|(?-i:HT))\b", re.IGNORECASE),
+    "gross": re.compile(
+        rf"{_WITH}\.? {_TAX}|\b{_TAX} included|\b(?:gross|brutto|брутто|(?-i:TTC))\b", re.IGNORECASE
+    ),
+}
+
+
+def check_label(spec: Value, candidates: list[str]) -> None:
+    """The candidates are the texts around the price, the nearest first."""
+    shown = quoted(candidates[-1])
+    if spec.tax:
+        said = ([tax for tax, words in _WORDS.items() if words.search(c)] for c in candidates)
+        if (nearest := next(filter(None, said), [])) != [spec.tax]:
+            says = " and ".join(nearest) or "neither net nor gross"
+            message = f"The price should be {spec.tax}, but its label says {says}: {shown}."
+            raise implausible("price_label", message)
+    if spec.unit and not any(map(_unit(spec.unit).search, candidates)):
+        message = f"The price should be per {spec.unit}, but its label is {shown}."
+        raise implausible("price_label", message)
+
+
+def without_label(text: str, spec: Value) -> str:
+    """The text without the words that the definition expects there."""
+    if spec.tax:
+        text = _WORDS[spec.tax].sub("", text)
+    if spec.unit:
+        text = _unit(spec.unit).sub("", text)
+    return re.sub(r"\(\s*\)", "", text).strip(" ,") if spec.tax or spec.unit else text
+
+
+@cache
+def _unit(unit: str) -> re.Pattern[str]:
+    per = r"(?:/ ?|\b(?:per|za|pro|je|par|за) |(?<!\w)(?<!\d ))"
+    return re.compile(rf"{per}{re.escape(unit)}(?![\w²³])\.?", re.IGNORECASE)

@@ -1,0 +1,136 @@
+"""A page of a listing: its cards, and what it says about the whole."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from w3lib.url import add_or_replace_parameter, url_query_parameter
+
+from ekwscraper.reading.catalogue.definition import Listing
+from ekwscraper.reading.catalogue.document import Document, resolve
+from ekwscraper.reading.catalogue.refusals import changed, placed, quoted
+from ekwscraper.reading.catalogue.selector import Match, Node, lineage, select, text_of
+from ekwscraper.reading.catalogue.urls import url_words
+from ekwscraper.reading.outcome import Refusal, Violation
+
+_COUNT = re.compile(r"\d{1,3}(?:[., '’]\d{3}){1,3}(?!\d)|\d{1,12}")
+
+
+@dataclass
+class Card:
+    url: str
+    links: list[Node]
+    around: list[Node] = field(default_factory=list)
+    """The elements that hold this card and no other, from the inside out."""
+
+    @cached_property
+    def name(self) -> str:
+        return max(map(text_of, self.links), key=len)
+
+    def select(self, selector: str) -> list[Match]:
+        return next(filter(None, (select(selector, node) for node in self.around)), [])
+
+
+class ListingPage:
+    def __init__(self, listing: Listing, document: Document) -> None:
+        self.listing = listing
+        self.document = document
+        self.violations: list[Violation] = []
+        self.cards = self._cards(listing.items) if listing.items else {}
+        self.total = self._count("total", listing.total)
+        self.page_count = self._count("page_count", listing.page_count)
+        self.is_last = self._has(listing.last)
+        self.is_empty = self.total == 0 or self._has(listing.empty)
+        """The page says that it has no items."""
+        self.next = self._next()
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {card.name for card in self.cards.values()}
+
+    @cached_property
+    def url_words(self) -> list[str]:
+        return [url_words(url) for url in self.cards]
+
+    def is_followed(self, count: int) -> bool:
+        """Whether a page with this many items is known not to be the last."""
+        if not self.listing.parameter:
+            return self.next is not None
+        if self.page_count:
+            return self._number < self.page_count
+        if self.listing.last:
+            return not self.is_last
+        return self._number == 1 and count < (self.total or 0)
+
+    @cached_property
+    def _number(self) -> int:
+        given = url_query_parameter(self.document.page.url, self.listing.parameter or "")
+        return int(given) if given and given.isdecimal() and len(given) < 10 else 1
+
+    def _cards(self, items: str) -> dict[str, Card]:
+        cards: dict[str, Card] = {}
+        for match in select(items, self.document.root):
+            is_link = match.node.tag == "a"
+            links = [match] if is_link else select(self.listing.link, match.node)
+            urls = self._urls(links)
+            if len(urls) != 1:
+                message = f"The card {quoted(match.text)} leads to {len(urls)} pages, not one."
+                self._refuse(changed("count", f"{message} Name its link with link."), "items")
+                continue
+            card = cards.setdefault(urls[0], Card(urls[0], [], [] if is_link else [match.node]))
+            card.links += [link.node for link in links]
+        _surround(list(cards.values()))
+        return cards
+
+    def _urls(self, links: list[Match]) -> list[str]:
+        hrefs = (link.value or link.node.attrs.get("href") or "#" for link in links)
+        real = (h for h in hrefs if not h.strip().startswith(("#", "javascript:", "mailto:")))
+        return list(dict.fromkeys(filter(None, (resolve(self.document.base, h) for h in real))))
+
+    def _next(self) -> str | None:
+        url = self.document.page.url
+        if parameter := self.listing.parameter:
+            following = add_or_replace_parameter(url, parameter, str(self._number + 1))
+            return None if self.is_last or self.is_empty else following
+        urls = self._urls(select(self.listing.next, self.document.root))
+        if len(urls) > 1:
+            self._refuse(
+                changed("count", f"{self.listing.next} leads to {len(urls)} pages."), "next"
+            )
+        return urls[0] if len(urls) == 1 else None
+
+    def _count(self, name: str, selector: str | None) -> int | None:
+        if not selector:
+            return None
+        texts = [match.text for match in select(selector, self.document.root)]
+        counts = {max(map(_number, _COUNT.findall(text)), default=None) for text in texts}
+        if len(counts) == 1 and None not in counts:
+            return counts.pop()
+        if not self._has(self.listing.empty):
+            found = ", ".join(map(quoted, texts[:3])) or "nothing"
+            self._refuse(changed("missing", f"{selector} should give one number: {found}."), name)
+        return None
+
+    def _has(self, selector: str | None) -> bool:
+        found = select(selector, self.document.root) if selector else []
+        return any("hidden" not in self.document.state(match.node) for match in found)
+
+    def _refuse(self, refusal: Refusal, name: str) -> None:
+        self.violations.append(placed(refusal, self.document, f"listing.{name}"))
+
+
+def _number(text: str) -> int:
+    return int(re.sub(r"\D", "", text))
+
+
+def _surround(cards: list[Card]) -> None:
+    """Where the definition names only links, a card is what lies around its link alone."""
+    owners: dict[int, Card | None] = {}
+    for card in cards:
+        for node in lineage(card.links[0]):
+            if node.mem_id in owners and owners[node.mem_id] is None:
+                break
+            owners[node.mem_id] = None if node.mem_id in owners else card
+    for card in cards:
+        if not card.around:
+            card.around = [n for n in lineage(card.links[0]) if owners[n.mem_id] is card]

@@ -1,0 +1,150 @@
+"""The source that a YAML file alone makes."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
+
+from ekwscraper.reading.catalogue.definition import CatalogueDefinition
+from ekwscraper.reading.catalogue.examine import LISTING, Examination, Examiner
+from ekwscraper.reading.catalogue.extract import Extraction
+from ekwscraper.reading.catalogue.inferred import inferred
+from ekwscraper.reading.catalogue.witnesses import Origin, Verdicts, declared
+from ekwscraper.reading.outcome import Diagnosis, Fields, Reading, Record, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.source import Dossier, Source
+
+GONE = (404, 410)
+
+# What explains the others comes first: a wrong page makes every value look wrong.
+_PRECEDENCE = (Diagnosis.IDENTITY, Diagnosis.LOCALE, Diagnosis.LAYOUT_CHANGED)
+
+
+class Line(NamedTuple):
+    name: str
+    """A field, or a check."""
+    value: Any = None
+    violation: Violation | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: str
+    layout: str | None
+    reading: Reading
+    lines: list[Line]
+    """Each field and witness of the page's first record, or of its first refused one."""
+
+
+class Catalogue(Source[CatalogueDefinition]):
+    definition_model = CatalogueDefinition
+
+    def place(self, page: RawPage) -> str | Violation:
+        return self.check(page) or page.file or page.url
+
+    def check(self, page: RawPage) -> Violation | None:
+        return None if page.status in GONE else self.examine(page).failure
+
+    def read(self, dossier: Dossier) -> Reading:
+        page = min(dossier.pages, key=lambda page: page.role == LISTING)
+        if page.status in GONE:
+            return Reading(not_found=True)
+        found = self.examine(page)
+        origin = self._origin(dossier, page)
+        records, doubted, violations = [], [], list(found.violations)
+        for row, fields in found.rows:
+            flaws = _by_precedence([*row.violations, *filter(None, _hear(row, origin).values())])
+            violations += flaws
+            key = self._key(row)
+            if fields and key and not flaws:
+                records.append(Record(key, fields, (page.id,)))
+            # The key on a wrong page is that of another record, which may be sound.
+            elif key and flaws[0].diagnosis is not Diagnosis.IDENTITY:
+                doubted.append(key)
+        return gather(records, violations, doubted)
+
+    def examine(self, page: RawPage) -> Examination:
+        """What the page holds by itself, before any witness from elsewhere is heard."""
+        memo = f"catalogue {self.name} {self.parser_version}"
+        if memo not in page.memo:
+            page.memo[memo] = self._examiner.examine(page)
+        found: Examination = page.memo[memo]
+        return found
+
+    def explain(self, page: RawPage) -> Explanation:
+        """What each field and check gives for one page, whether or not it passes."""
+        dossier, found = Dossier(page.url, (page,)), self.examine(page)
+        lines = [Line(v.field or v.check, None, v) for v in found.violations] or [Line("contract")]
+        if listing := found.listing:
+            told = {"items": len(listing.cards), "next": listing.next, "total": listing.total}
+            lines += [Line(f"listing.{name}", value) for name, value in told.items()]
+        if found.rows:
+            row, _ = min(found.rows, key=lambda row: row[1] is not None)
+            names = dict.fromkeys([*row.layout.fields, *(v.field for v in row.violations)])
+            for name in names:
+                flaws = [v for v in row.violations if v.field == name]
+                value = to_jsonable_python(row.values.get(name))
+                lines += [Line(name, value, flaw) for flaw in flaws] or [Line(name, value)]
+            heard = _hear(row, self._origin(dossier, page))
+            lines += [Line(name, None, violation) for name, violation in heard.items()]
+        kind = "listing" if found.listing else "item"
+        return Explanation(kind, found.layout, self.read(dossier), lines)
+
+    def parse_key(self, typed: str) -> str:
+        return _normalised(typed)
+
+    @cached_property
+    def _examiner(self) -> Examiner:
+        return Examiner(self.definition)
+
+    def _origin(self, dossier: Dossier, page: RawPage) -> Origin:
+        url = dossier.subject if page.role else self.examine(page).document.address
+        for other in dossier.pages:
+            if other is not page and (listing := self.examine(other).listing):
+                return Origin(url, listing, listing.cards.get(dossier.subject))
+        return Origin(url)
+
+    def _key(self, row: Extraction) -> str | None:
+        parts = [row.values.get(name) for name in self.definition.key]
+        return None if None in parts else key_of(parts)
+
+
+def key_of(parts: Iterable[object]) -> str:
+    """One field as it stands, or several with a bar between them."""
+    texts = [_normalised(str(part)) for part in parts]
+    if len(texts) == 1:
+        return texts[0]
+    return "|".join(text.replace("\\", "\\\\").replace("|", "\\|") for text in texts)
+
+
+def gather(records: list[Record], violations: list[Violation], doubted: list[str]) -> Reading:
+    """A page's reading, in which no key stands for two different records."""
+    seen: dict[str, Fields] = {}
+    clashes = {r.key: r for r in records if seen.setdefault(r.key, r.fields) != r.fields}
+    clashes |= {r.key: r for r in records if r.key in doubted}
+    for key, record in clashes.items():
+        message = f"Two different records on the page have the key {key!r}."
+        violations.append(Violation("key_clash", Diagnosis.IDENTITY, message, page=record.pages[0]))
+    sound = {record.key: record for record in records if record.key not in clashes}
+    return Reading(
+        tuple(sound.values()), tuple(violations), doubted=tuple(dict.fromkeys([*doubted, *clashes]))
+    )
+
+
+def _hear(row: Extraction, origin: Origin) -> Verdicts:
+    return declared(row, origin) | inferred(row, origin)
+
+
+def _by_precedence(violations: list[Violation]) -> list[Violation]:
+    def rank(violation: Violation) -> int:
+        known = violation.diagnosis in _PRECEDENCE
+        return _PRECEDENCE.index(violation.diagnosis) if known else len(_PRECEDENCE)
+
+    return sorted(violations, key=rank)
+
+
+def _normalised(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())

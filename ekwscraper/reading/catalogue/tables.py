@@ -1,0 +1,95 @@
+"""Cells by their header, and values by their label. Never by their position."""
+
+from typing import NamedTuple
+
+from ekwscraper.reading.catalogue.fields import plain
+from ekwscraper.reading.catalogue.refusals import changed, quoted
+from ekwscraper.reading.catalogue.selector import Match, Node, text_of, texts
+
+
+class Pair(NamedTuple):
+    label: str
+    value: Match
+    nodes: list[Node]
+    """All that it was read from."""
+
+
+class Grid(NamedTuple):
+    headers: list[str]
+    rows: list[list[Node]]
+    nodes: list[Node]
+
+
+def grid(holder: Node) -> Grid:
+    rows = _rows(_one_table(holder, "table"))
+    if not rows:
+        raise changed("columns", "The table has no header.")
+    header, *body = map(_cells, rows)
+    headers = [text_of(cell) for cell in header]
+    for cells in body:
+        if len(cells) != len(headers) or any(map(_spans, cells)):
+            text = quoted(" | ".join(map(text_of, cells)))
+            raise changed("cells", f"The row {text} does not fill the {len(headers)} columns.")
+    if any(map(_spans, header)):
+        raise changed("cells", "A header spans several columns or rows.")
+    return Grid(headers, body, rows)
+
+
+def pairs(holder: Node) -> dict[str, Pair]:
+    """By plain label. What is not a label with one value stays unread, for the guard to find."""
+    table = _one_table(holder, "table, dl, ul, ol")
+    read = {"table": _table_pairs, "dl": _list_pairs}.get(table.tag or "", _bold_pairs)
+    found: dict[str, Pair] = {}
+    for pair in read(table):
+        if found.setdefault(plain(pair.label), pair) is not pair:
+            raise changed("count", f"The label {quoted(pair.label)} is there more than once.")
+    return found
+
+
+def _one_table(holder: Node, kinds: str) -> Node:
+    """Any other table in the holder stays unread."""
+    if (table := holder.css_first(kinds)) is None:
+        raise changed("missing", "The element holds no table.")
+    return table
+
+
+def _rows(table: Node) -> list[Node]:
+    return [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
+
+
+def _cells(row: Node) -> list[Node]:
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+
+
+def _spans(cell: Node) -> bool:
+    attributes = cell.attributes
+    return attributes.get("colspan", "1") != "1" or attributes.get("rowspan", "1") != "1"
+
+
+def _table_pairs(table: Node) -> list[Pair]:
+    rows = [(row, _cells(row)) for row in _rows(table)]
+    return [
+        Pair(text_of(cells[0]), Match(cells[1]), [row])
+        for row, cells in rows
+        if len(cells) == 2 and cells[1].tag == "td"
+    ]
+
+
+def _list_pairs(table: Node) -> list[Pair]:
+    parts = table.css("dt, dd")
+    return [
+        Pair(text_of(term), Match(value), [term, value])
+        for term, value in zip(parts, parts[1:], strict=False)
+        if (term.tag, value.tag) == ("dt", "dd")
+    ]
+
+
+def _bold_pairs(table: Node) -> list[Pair]:
+    found = []
+    for item in table.iter():
+        first = next(texts(item, set()), None)
+        if first and first.parent and first.parent.mem_id != item.mem_id:
+            label = text_of(first.parent)
+            value = text_of(item).removeprefix(label).lstrip(": ")
+            found.append(Pair(label, Match(item, value), [item]))
+    return found
