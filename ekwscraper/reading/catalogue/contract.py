@@ -8,6 +8,7 @@ from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.fields import plain
 from ekwscraper.reading.catalogue.selector import select, text_of, texts
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.reading.page import RawPage
 
 _MEANINGS = {
     "block": Diagnosis.BLOCKED,
@@ -44,6 +45,14 @@ def breach(contract: Contract, document: Document) -> Violation | None:
         message = f"The page has {size} bytes, and should have at most {contract.max_bytes}."
         return failure(document, "size", message, "layout")
     return None
+
+
+def bad_status(page: RawPage) -> Violation | None:
+    if page.status == 200:
+        return None
+    diagnosis = Diagnosis.BLOCKED if page.status in (401, 403, 451) else Diagnosis.UNAVAILABLE
+    message = f"The answer was HTTP {page.status}."
+    return Violation("status", diagnosis, message, page=page.id, failure=Failure.FETCH)
 
 
 def not_the_page(document: Document) -> Violation | None:

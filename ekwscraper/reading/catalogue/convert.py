@@ -2,6 +2,8 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from ekwscraper.reading import values
@@ -20,6 +22,7 @@ _PLACEHOLDER = re.compile(
 )
 _BARE_NUMBER = re.compile(r"[\d\s.,]*")
 _LONGEST_AMOUNT = 50
+_clean = lru_cache(maxsize=256)(values.text)
 
 
 class Converter:
@@ -28,6 +31,8 @@ class Converter:
         self.document = document
 
     def one(self, match: Match, spec: Value) -> Any:
+        if not spec.process:
+            return self._value(self._text(match, spec), spec, match.shown)
         found = self.all(match, spec)
         if len(found) != 1:
             message = f"The processors made {len(found)} values of {quoted(match.text)}, not one."
@@ -36,8 +41,7 @@ class Converter:
 
     def all(self, match: Match, spec: Value) -> list[Any]:
         """A processor may split the text, or drop it. Raises Refusal."""
-        self._check_is_as_seen(match, spec)
-        text = values.text(match.text)
+        text = self._text(match, spec)
         if not spec.process:
             return [self._value(text, spec, match.shown)]
         try:
@@ -61,7 +65,8 @@ class Converter:
         except Refusal:
             return None
 
-    def _check_is_as_seen(self, match: Match, spec: Value) -> None:
+    def _text(self, match: Match, spec: Value) -> str:
+        """The match's text, provided that a visitor would read the same."""
         if disguises := self.document.disguises(match):
             if "struck" in disguises and not spec.struck:
                 message = f"{quoted(match.text)} is struck through. If it is meant to be, add "
@@ -72,6 +77,7 @@ class Converter:
         if spec.kind in NUMBERS and match.value is None and _digits_are_split(match.node):
             message = f"The digits of {quoted(match.text)} stand apart, as raised cents do."
             raise changed("split_number", message)
+        return _clean(match.text)
 
     def _value(self, text: str, spec: Value, shown: bool) -> Any:
         if spec.values and (wording := plain(text)) in spec.wordings:
@@ -103,7 +109,7 @@ class Converter:
                 return text
             case "money":
                 currency = spec.currency or self.definition.main_currency
-                return Decimal(values.money(without_label(text, spec), locale, currency).amount)
+                return _money(without_label(text, spec), locale, currency)
             case "integer":
                 return values.integer(text, locale)
             case "decimal":
@@ -126,9 +132,15 @@ class Converter:
         return site if site and link.startswith("/") and not is_web(base) else base
 
 
+@lru_cache(maxsize=1024)
+def _money(text: str, locale: str, currency: str | None) -> Decimal:
+    """Cached, since witnesses repeat each price."""
+    return Decimal(values.money(text, locale, currency).amount)
+
+
 def _digits_are_split(node: Node) -> bool:
     child = node.first_child
     if child is None or (child.is_text_node and child.next is None):
         return False
     parts = [part for part in pieces(node) if part]
-    return any(a[-1].isdigit() and b[0].isdigit() for a, b in zip(parts, parts[1:], strict=False))
+    return any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(parts))

@@ -16,6 +16,11 @@ _CLASSES = {
     "hidden": {"hidden", "hide", "is-hidden", "d-none", "invisible"},
     "struck": {"strike", "strikethrough", "line-through", "text-decoration-line-through"},
 }
+_SUSPECTS = (
+    "del, s, strike, [hidden], [style], [class*=hid], [class*=strike], [class*=line-through], "
+    ".d-none, .invisible"
+)
+_NONE = frozenset[str]()
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?!hidden)")
 _NOT_PLAIN_RULES = re.compile(r"/\*.*?\*/|@[^{};]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL)
 
@@ -28,6 +33,7 @@ class Document:
         assert self._tree.root is not None
         self.root: Node = self._tree.root
         self._states: dict[int, frozenset[str]] = {}
+        self._plain: set[int] = set()
 
     @cached_property
     def base(self) -> str:
@@ -42,8 +48,20 @@ class Document:
         links = filter(None, map(self._link, ("link[rel=canonical]", "base[href]")))
         return next(filter(is_web, links), None)
 
+    def survey(self, region: Node) -> None:
+        """Clears the region's ordinary elements at once, which spares asking about each."""
+        if self.state(region):
+            return
+        plain = {node.mem_id for node in region.traverse()}
+        for suspect in [*region.css(_SUSPECTS), *(n for ns in self._styled.values() for n in ns)]:
+            if self._own_state(suspect):
+                plain -= {node.mem_id for node in (*lineage(suspect), *suspect.traverse())}
+        self._plain |= plain
+
     def disguises(self, match: Match) -> frozenset[str]:
         """Whether the matched text, or part of it, is "hidden" or "struck"."""
+        if match.node.mem_id in self._plain:
+            return _NONE
         found = self.state(match.node)
         child = match.node.first_child
         if match.value is None and child and not (child.is_text_node and child.next is None):
@@ -53,7 +71,9 @@ class Document:
 
     def state(self, node: Node | None) -> frozenset[str]:
         """Whether the element is "hidden" or "struck", itself or by one around it."""
-        unknown, state = [], frozenset[str]()
+        if node is None or node.mem_id in self._plain:
+            return _NONE
+        unknown, state = [], _NONE
         for element in lineage(node):
             if element.mem_id in self._states:
                 state = self._states[element.mem_id]
@@ -69,7 +89,7 @@ class Document:
         tag = element.tag
         if tag in ("html", "body"):  # sites hide these until their scripts have loaded
             return []
-        found = [kind for kind, ids in self._styled.items() if element.mem_id in ids]
+        found = [kind for kind, nodes in self._styled.items() if element in nodes]
         if tag in ("del", "s", "strike"):
             found.append("struck")
         attributes = element.attributes
@@ -82,15 +102,15 @@ class Document:
         return found
 
     @cached_property
-    def _styled(self) -> dict[str, set[int]]:
+    def _styled(self) -> dict[str, set[Node]]:
         """The elements that the page's own style sheets hide or strike."""
-        found: dict[str, set[int]] = {}
+        found: dict[str, set[Node]] = {}
         for sheet in self._tree.tags("style"):
             if sheet.attrs.get("media") == "print" or (sheet.parent or sheet).tag == "noscript":
                 continue
             for kind, css in _rules(sheet.text()):
                 try:
-                    found.setdefault(kind, set()).update(n.mem_id for n in self.root.css(css))
+                    found.setdefault(kind, set()).update(self.root.css(css))
                 except SelectolaxError:
                     continue
         return found

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from ekwscraper.reading import blocks, values
-from ekwscraper.reading.catalogue.contract import breach, failure, not_the_page
+from ekwscraper.reading.catalogue.contract import bad_status, breach, failure, not_the_page
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition, Layout, Listing
 from ekwscraper.reading.catalogue.document import Document
@@ -20,6 +20,7 @@ from ekwscraper.reading.outcome import Failure, Fields, Refusal, Violation
 from ekwscraper.reading.page import RawPage
 
 ITEM, LISTING = "item", "listing"
+GONE = (404, 410)
 
 
 @dataclass
@@ -53,6 +54,8 @@ class Examiner:
 
     def examine(self, page: RawPage) -> Examination:
         document = Document(page, self.definition.encoding)
+        if flaw := bad_status(page):
+            return Examination(document, violations=[flaw])
         listing = self.definition.listing
         if listing and page.role == LISTING:
             found = self._listing(listing, document)
@@ -60,10 +63,10 @@ class Examiner:
             found = self._records(document)
             if found.flaws and not self._shows_its_fields(document):
                 found = self._something_else(found, listing)
-        if not found.failure:
-            if flaw := blocks.cut_off(document.page) or values.check_encoding(document.page):
-                return Examination(document, violations=[flaw], listing=found.listing)
-        return found
+        if found.failure:
+            return found
+        flaw = blocks.cut_off(document.page) or values.check_encoding(document.page)
+        return Examination(document, violations=[flaw], listing=found.listing) if flaw else found
 
     def _listing(self, listing: Listing, document: Document) -> Examination:
         page = ListingPage(listing, document)
@@ -121,6 +124,7 @@ class Examiner:
                 check = "count" if regions else "missing"
                 raise changed(check, f"{layout.within} matches {len(regions)} times, not once.")
             scopes = [regions[0].node]
+            document.survey(scopes[0])
             if layout.each:
                 part, scopes = "each", [match.node for match in select(layout.each, scopes[0])]
                 if not scopes:

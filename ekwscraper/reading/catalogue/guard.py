@@ -14,6 +14,7 @@ from ekwscraper.reading.outcome import Refusal
 _SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*|[-−–] ?\d\d? ?%")
 _WORD = re.compile(r"[a-z]{4,}")
 _NOT_DATA = frozenset({"a", "aside", "button", "footer", "form", "nav"})
+_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _PROSE_LENGTH = 80
 
 
@@ -96,9 +97,9 @@ def _could_be(
     """Null needs evidence: unread text that is named or shaped like the value speaks against it."""
     around = list(takewhile(lambda node: node.mem_id != scope.mem_id, lineage(match.node)))
     names = " ".join(describe(node) for node in around).casefold()
-    if (words := _WORD.findall(name.rpartition(".")[2])) and all(w[:4] in names for w in words):
-        if match.node.tag not in ("h2", "h3", "h4", "h5", "h6"):
-            return True
+    stems = [word[:4] for word in _WORD.findall(name.rpartition(".")[2])]
+    if stems and all(stem in names for stem in stems) and match.node.tag not in _HEADINGS:
+        return True
     if spec.shape != "one" or any(node.tag in _NOT_DATA for node in around):
         return False
     if spec.kind == "text" and not spec.pattern:

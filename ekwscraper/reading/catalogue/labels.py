@@ -45,11 +45,13 @@ def check_label(spec: Value, candidates: list[str]) -> None:
 
 def without_label(text: str, spec: Value) -> str:
     """The text without the words that the definition expects there."""
+    if not (spec.tax or spec.unit):
+        return text
     if spec.tax:
         text = _WORDS[spec.tax].sub("", text)
     if spec.unit:
         text = _unit(spec.unit).sub("", text)
-    return re.sub(r"\(\s*\)", "", text).strip(" ,") if spec.tax or spec.unit else text
+    return re.sub(r"\(\s*\)", "", text).strip(" ,")
 
 
 @cache

@@ -13,9 +13,9 @@ Node = LexborNode
 _PSEUDO = re.compile(r"(?P<css>.*?)::(?:(?P<own>text)|attr\((?P<attribute>[^()\s]+)\))", re.DOTALL)
 _XPATH = re.compile(r"\.{0,2}/|\(|@|\.$|[a-z-]+\(")
 _UNSHOWN = frozenset({"script", "style", "template", "noscript", "svg"})
-_INLINE = frozenset(
-    "a abbr b bdi bdo big cite code data del em font i ins label mark nobr q s small span strike"
-    " strong sub sup time u var wbr".split()
+_INLINE = re.compile(
+    "a|abbr|b|bd[io]|big|cite|code|data|del|em|font|i|ins|label|mark|nobr|q|s|small|span|strike"
+    "|strong|su[bp]|time|u|var|wbr"
 )
 
 
@@ -52,7 +52,7 @@ def text_of(node: Node) -> str:
 
 
 def pieces(node: Node) -> Iterator[str]:
-    stack: list[Node | str] = [*node.iter(include_text=True)][::-1]
+    stack: list[Node | str] = [*reversed([*node.iter(include_text=True)])]
     while stack:
         top = stack.pop()
         if isinstance(top, str):
@@ -60,7 +60,7 @@ def pieces(node: Node) -> Iterator[str]:
         elif top.is_text_node:
             yield top.text_content or ""
         elif top.is_element_node and top.tag not in _UNSHOWN:
-            if top.tag not in _INLINE:
+            if not _INLINE.fullmatch(top.tag or ""):
                 yield " "
                 stack.append(" ")
             stack += [*top.iter(include_text=True)][::-1]

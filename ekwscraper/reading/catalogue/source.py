@@ -1,7 +1,5 @@
 """The source that a YAML file alone makes."""
 
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,16 +7,16 @@ from typing import Any, NamedTuple
 from pydantic_core import to_jsonable_python
 
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
-from ekwscraper.reading.catalogue.examine import LISTING, Examination, Examiner
+from ekwscraper.reading.catalogue.examine import GONE, LISTING, Examination, Examiner
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.inferred import inferred
+from ekwscraper.reading.catalogue.keys import gather, key_of, normalised
 from ekwscraper.reading.catalogue.witnesses import Origin, Verdicts, declared
-from ekwscraper.reading.outcome import Diagnosis, Fields, Reading, Record, Violation
+from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Record, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier, Source
 
-GONE = (404, 410)
-
+_LISTINGS_KEPT = 16
 # What explains the others comes first: a wrong page makes every value look wrong.
 _PRECEDENCE = (Diagnosis.IDENTITY, Diagnosis.LOCALE, Diagnosis.LAYOUT_CHANGED)
 
@@ -42,6 +40,10 @@ class Explanation:
 class Catalogue(Source[CatalogueDefinition]):
     definition_model = CatalogueDefinition
 
+    def __init__(self, name: str, definition: CatalogueDefinition, parser_version: str) -> None:
+        super().__init__(name, definition, parser_version)
+        self._listings: dict[tuple[object, ...], Examination] = {}
+
     def place(self, page: RawPage) -> str | Violation:
         return self.check(page) or page.file or page.url
 
@@ -51,7 +53,7 @@ class Catalogue(Source[CatalogueDefinition]):
     def read(self, dossier: Dossier) -> Reading:
         page = min(dossier.pages, key=lambda page: page.role == LISTING)
         if page.status in GONE:
-            return Reading(not_found=True)
+            return _gone(page, is_listed=len(dossier.pages) > 1)
         found = self.examine(page)
         origin = self._origin(dossier, page)
         records, doubted, violations = [], [], list(found.violations)
@@ -68,6 +70,8 @@ class Catalogue(Source[CatalogueDefinition]):
 
     def examine(self, page: RawPage) -> Examination:
         """What the page holds by itself, before any witness from elsewhere is heard."""
+        if page.role == LISTING:
+            return self._listing(page)
         memo = f"catalogue {self.name} {self.parser_version}"
         if memo not in page.memo:
             page.memo[memo] = self._examiner.examine(page)
@@ -94,11 +98,20 @@ class Catalogue(Source[CatalogueDefinition]):
         return Explanation(kind, found.layout, self.read(dossier), lines)
 
     def parse_key(self, typed: str) -> str:
-        return _normalised(typed)
+        return normalised(typed)
 
     @cached_property
     def _examiner(self) -> Examiner:
         return Examiner(self.definition)
+
+    def _listing(self, page: RawPage) -> Examination:
+        """A replay loads a listing anew with each of its items, so the memo would not help."""
+        same = (page.id, page.url, page.encoding, page.status)
+        found = self._listings.pop(same, None) or self._examiner.examine(page)
+        self._listings[same] = found
+        if len(self._listings) > _LISTINGS_KEPT:
+            del self._listings[next(iter(self._listings))]
+        return found
 
     def _origin(self, dossier: Dossier, page: RawPage) -> Origin:
         url = dossier.subject if page.role else self.examine(page).document.address
@@ -112,26 +125,14 @@ class Catalogue(Source[CatalogueDefinition]):
         return None if None in parts else key_of(parts)
 
 
-def key_of(parts: Iterable[object]) -> str:
-    """One field as it stands, or several with a bar between them."""
-    texts = [_normalised(str(part)) for part in parts]
-    if len(texts) == 1:
-        return texts[0]
-    return "|".join(text.replace("\\", "\\\\").replace("|", "\\|") for text in texts)
-
-
-def gather(records: list[Record], violations: list[Violation], doubted: list[str]) -> Reading:
-    """A page's reading, in which no key stands for two different records."""
-    seen: dict[str, Fields] = {}
-    clashes = {r.key: r for r in records if seen.setdefault(r.key, r.fields) != r.fields}
-    clashes |= {r.key: r for r in records if r.key in doubted}
-    for key, record in clashes.items():
-        message = f"Two different records on the page have the key {key!r}."
-        violations.append(Violation("key_clash", Diagnosis.IDENTITY, message, page=record.pages[0]))
-    sound = {record.key: record for record in records if record.key not in clashes}
-    return Reading(
-        tuple(sound.values()), tuple(violations), doubted=tuple(dict.fromkeys([*doubted, *clashes]))
+def _gone(page: RawPage, is_listed: bool) -> Reading:
+    if not is_listed:
+        return Reading(not_found=True)
+    message = f"The listing offers this item, but its page answers {page.status}."
+    violation = Violation(
+        "listed_but_gone", Diagnosis.MISSING_PAGES, message, page=page.id, failure=Failure.FETCH
     )
+    return Reading(violations=(violation,))
 
 
 def _hear(row: Extraction, origin: Origin) -> Verdicts:
@@ -144,7 +145,3 @@ def _by_precedence(violations: list[Violation]) -> list[Violation]:
         return _PRECEDENCE.index(violation.diagnosis) if known else len(_PRECEDENCE)
 
     return sorted(violations, key=rank)
-
-
-def _normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())

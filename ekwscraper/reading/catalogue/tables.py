@@ -1,5 +1,6 @@
 """Cells by their header, and values by their label. Never by their position."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from ekwscraper.reading.catalogue.fields import plain
@@ -79,7 +80,7 @@ def _list_pairs(table: Node) -> list[Pair]:
     parts = table.css("dt, dd")
     return [
         Pair(text_of(term), Match(value), [term, value])
-        for term, value in zip(parts, parts[1:], strict=False)
+        for term, value in pairwise(parts)
         if (term.tag, value.tag) == ("dt", "dd")
     ]
 

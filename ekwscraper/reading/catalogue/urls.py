@@ -23,3 +23,13 @@ def words(text: str) -> str:
 def url_words(url: str) -> str:
     parts = urlsplit(url)
     return words(unquote(f"{parts.path} {parts.query}"))
+
+
+def same_site(url: str, other: str) -> bool:
+    try:
+        first, second = (
+            urlsplit(each).netloc.lower().removeprefix("www.") for each in (url, other)
+        )
+    except ValueError:
+        return False
+    return first == second and url.startswith(("http://", "https://"))

@@ -1,0 +1,32 @@
+"""Business keys, and the rule that one key is one record."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from ekwscraper.reading.outcome import Diagnosis, Fields, Reading, Record, Violation
+
+
+def normalised(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def key_of(parts: Iterable[object]) -> str:
+    """One field as it stands, or several with a bar between them."""
+    texts = [normalised(str(part)) for part in parts]
+    if len(texts) == 1:
+        return texts[0]
+    return "|".join(text.replace("\\", "\\\\").replace("|", "\\|") for text in texts)
+
+
+def gather(records: list[Record], violations: list[Violation], doubted: list[str]) -> Reading:
+    """A page's reading, in which no key stands for two different records."""
+    seen: dict[str, Fields] = {}
+    clashes = {r.key: r for r in records if seen.setdefault(r.key, r.fields) != r.fields}
+    clashes |= {r.key: r for r in records if r.key in doubted}
+    for key, record in clashes.items():
+        message = f"Two different records on the page have the key {key!r}."
+        violations.append(Violation("key_clash", Diagnosis.IDENTITY, message, page=record.pages[0]))
+    sound = {record.key: record for record in records if record.key not in clashes}
+    return Reading(
+        tuple(sound.values()), tuple(violations), doubted=tuple(dict.fromkeys([*doubted, *clashes]))
+    )
