@@ -277,6 +277,46 @@ class SectionSource(Model):
     as_of: datetime | None
 
 
+class Cover(Model):
+    number: str
+    register_type: str | None = None
+    court: str | None = None
+    division: str | None = None
+    recorded_at: datetime | None = None
+    disclosed_at: datetime | None = None
+    paper_register_opened_on: date | None = None
+    closed_at: datetime | None = None
+    closure_basis: Prose | None = None
+
+
+class Address(Location):
+    """The result page prints no legend, so only an address with every part is taken apart."""
+
+    text: str
+    street: str | None = None
+    building_number: str | None = None
+    flat_number: str | None = None
+
+
+class ListedOwner(Model):
+    name: Prose
+    surname: Prose | None = None
+    given_name: Prose | None = None
+
+
+class SearchResult(Model):
+    number: str
+    register_type: str | None = None
+    division: str | None = None
+    court_seat: str | None = None
+    recorded_on: date | None = None
+    closed_on: date | None = None
+    addresses: list[Address] = Field(default_factory=list)
+    owners: list[ListedOwner] = Field(default_factory=list)
+    unfamiliar_fields: list[UnfamiliarField] = Field(default_factory=list)
+    current_view_available: bool
+
+
 class Contents(Model):
     """What sections hold. Each fills its own part."""
 
@@ -297,7 +337,8 @@ class Contents(Model):
     unfamiliar_fields: list[UnfamiliarField] = Field(default_factory=list)
     documents: list[Document] = Field(default_factory=list)
     history: History | None = None
-    """None without the full view."""
+    """None, like the cover, without the full view."""
+    cover: Cover | None = None
 
 
 class Heading(Model):
@@ -319,4 +360,4 @@ class Heading(Model):
 
 
 class Register(Contents, Heading):
-    pass
+    search_result: SearchResult | None = None

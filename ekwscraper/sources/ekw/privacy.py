@@ -19,7 +19,7 @@ _BARE_PESEL = re.compile(rf"(?<!\d){_BIRTH_DATE}\d{{5}}(?!\d)")
 # How the viewer itself prints a person: name, father, mother, PESEL.
 _LISTED_PARENTS = re.compile(rf"(, ){_NAME}, {_NAME}, \d{{11}}(?!\d)")
 
-_PERSONAL_LABEL = re.compile(r"pesel|\bojc|\bmatk|rodzic", re.IGNORECASE)
+_PERSONAL_LABEL = re.compile(r"pesel|\bojc|\bmatk|rodzic|fizyczn", re.IGNORECASE)
 _ENTERED_TEXT = re.compile(r"\b[A-ZÀ-ÞĄĆĘŁŃŚŹŻ]{2,}\b(?:\W+[A-ZÀ-ÞĄĆĘŁŃŚŹŻ]+\b)*|\d{6,}")
 
 

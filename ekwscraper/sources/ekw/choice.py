@@ -1,0 +1,205 @@
+"""Chooses among the copies of a register's sections, by the dates that they print."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+
+from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.sources.ekw.model import COVER, SECTIONS
+from ekwscraper.sources.ekw.pages import Page
+from ekwscraper.sources.ekw.section import Section
+from ekwscraper.sources.ekw.wording import place, time_text
+
+DAY = timedelta(days=1)
+VISIT = timedelta(minutes=10)
+"""About how long it takes to open and save every tab."""
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Copy:
+    page: Page
+    name: str | None
+    """None if the page is too damaged to say which section it was."""
+    read: Section | Violation
+
+    @property
+    def as_of(self) -> datetime:
+        return self.page.as_of or _NEVER
+
+    @property
+    def order(self) -> tuple[datetime, datetime, bool, str]:
+        """Within one minute only the files' own times tell a first attempt from a second."""
+        read = self.read
+        suspect = bool(
+            read.discrepancies if isinstance(read, Section) else read.failure is Failure.READING
+        )
+        whole = isinstance(read, Section)
+        return self.as_of, self.page.raw.time, suspect, f"{whole:d}{self.page.raw.id}"
+
+
+@dataclass(frozen=True)
+class Chosen:
+    page: Page
+    section: Section
+
+
+@dataclass
+class Choice:
+    sections: dict[str, Chosen] = field(default_factory=dict)
+    witnesses: dict[str, Chosen] = field(default_factory=dict)
+    """The same section in the other view."""
+    violations: list[Violation] = field(default_factory=list)
+    warnings: list[Violation] = field(default_factory=list)
+
+    @property
+    def as_of(self) -> datetime | None:
+        return min((c.page.as_of for c in self.sections.values() if c.page.as_of), default=None)
+
+
+def slug(section: str) -> str:
+    return section.lower().replace("-", "_")
+
+
+def missing(section: str) -> str:
+    return f"missing_section_{slug(section)}"
+
+
+def choose(number: str, pages: list[Page], wanted: list[str]) -> Choice:
+    copies = [copy for page in pages for copy in _copies(number, page)]
+    if any(copy.page.as_of for copy in copies):
+        copies = [copy for copy in copies if copy.page.kind != "fragment"]
+    choice = Choice()
+    faults: dict[str, Violation] = {}
+    for name in (COVER, *wanted):
+        own = [copy for copy in copies if copy.name == name]
+        if own and (fault := _choose_section(choice, name, own)):
+            faults[name] = fault
+    newest = max((copy.as_of for copy in copies if copy.name in wanted), default=_NEVER)
+    faults |= _drop_outdated(choice, newest)
+    # The cover is not required, so one from an earlier check is simply left out.
+    if all(c.page.as_of and newest - c.as_of > DAY for c in copies if c.name == COVER):
+        faults.pop(COVER, None)
+    for name in (COVER, *wanted):
+        if name in faults or (name != COVER and name not in choice.sections):
+            fault = faults.get(name) or _absent(name)
+            where = fault.where or place(name)
+            choice.violations.append(replace(fault, where=where, waiver=missing(name)))
+    _weigh_unnamed(choice, [copy for copy in copies if copy.name is None])
+    return choice
+
+
+def _copies(number: str, page: Page) -> Iterator[Copy]:
+    role = page.raw.role
+    asked = role if role in (COVER, *SECTIONS) else None
+    if not asked and (role or page.kind not in ("section", "fragment")):
+        return
+    names: list[str | None] = [name for name, _ in page.sections]
+    fault = page.fault
+    if page.number not in (None, number):
+        fault = _identity(page, "wrong_register", f"The page is about {page.number}.")
+        page = replace(page, as_of=None)
+    elif not fault and asked and (page.kind != "section" or names != [asked]):
+        shown = place(names[0]) if page.kind == "section" else f"a {page.kind} page"
+        fault = _identity(page, "wrong_section", f"The viewer gave {shown} for {place(asked)}.")
+    elif not fault and page.number is None:
+        fault = _identity(page, "no_number", "The page does not say which register it is from.")
+    if fault:
+        yield from (Copy(page, name, fault) for name in ([asked] if asked else names or [None]))
+    else:
+        yield from (Copy(page, name, read) for name, read in page.sections)
+
+
+def _identity(page: Page, check: str, message: str) -> Violation:
+    return Violation(check, Diagnosis.IDENTITY, message, page=page.raw.id)
+
+
+def _absent(name: str) -> Violation:
+    message = f"There is no page for {place(name)}. Open that tab in the viewer and save it too."
+    return Violation("section_missing", Diagnosis.MISSING_PAGES, message, field=name)
+
+
+def _choose_section(choice: Choice, name: str, copies: list[Copy]) -> Violation | None:
+    best = _latest(copies)
+    if isinstance(best.read, Violation):
+        return best.read
+    views = [_latest(own) for view in ("current", "full") if (own := _of_view(copies, view))]
+    sound = [copy for copy in views if best.as_of - copy.as_of <= DAY]
+    sound.sort(key=lambda copy: copy.as_of, reverse=True)
+    chosen = []
+    for copy in sound:
+        if isinstance(copy.read, Section):
+            if twin := _differing_twin(copy, copy.read, copies):
+                return twin
+            chosen.append(Chosen(copy.page, copy.read))
+    choice.sections[name] = chosen[0]
+    if len(chosen) > 1:
+        choice.witnesses[name] = chosen[1]
+    return None
+
+
+def _of_view(copies: list[Copy], view: str) -> list[Copy]:
+    return [copy for copy in copies if copy.page.view == view and not _lost_its_date(copy)]
+
+
+def _lost_its_date(copy: Copy) -> bool:
+    return copy.page.as_of is None and copy.page.kind != "fragment"
+
+
+def _latest(copies: list[Copy]) -> Copy:
+    """A page that has lost its date may be the newest, unless another was saved after it."""
+    last_saved = max(copies, key=lambda c: (c.page.raw.time, _lost_its_date(c), c.order))
+    return last_saved if _lost_its_date(last_saved) else max(copies, key=lambda copy: copy.order)
+
+
+def _differing_twin(copy: Copy, section: Section, copies: list[Copy]) -> Violation | None:
+    for other in copies:
+        same_minute = other.as_of == copy.as_of and other.page.view == copy.page.view
+        if (
+            same_minute
+            and isinstance(other.read, Section)
+            and not (other.read.discrepancies or section.discrepancies)
+            and other.read.contents != section.contents
+        ):
+            message = (
+                f"Two copies with one date ({time_text(copy.page.as_of)}) differ: "
+                f"{copy.page.raw.id[:12]} and {other.page.raw.id[:12]}. Save the section again."
+            )
+            return _identity(copy.page, "copies_differ", message)
+    return None
+
+
+def _drop_outdated(choice: Choice, newest: datetime) -> dict[str, Violation]:
+    faults = {}
+    for name, chosen in list(choice.sections.items()):
+        if chosen.page.as_of and newest - chosen.page.as_of > DAY:
+            del choice.sections[name]
+            choice.witnesses.pop(name, None)
+            message = (
+                f"It is from {time_text(chosen.page.as_of)}, and the newest section from "
+                f"{time_text(newest)}. Sections must lie within a day. Save this one again."
+            )
+            page = chosen.page.raw.id
+            faults[name] = Violation("sections_apart", Diagnosis.MISSING_PAGES, message, page=page)
+    return faults
+
+
+def _weigh_unnamed(choice: Choice, copies: list[Copy]) -> None:
+    """A page that does not say which section it was may be a newer copy of any of them."""
+    chosen = [Copy(c.page, name, c.section) for name, c in choice.sections.items()]
+    oldest = min((copy.as_of for copy in chosen), default=_NEVER)
+    lacking = next((violation.waiver for violation in choice.violations), None)
+    for copy in copies:
+        if not isinstance(copy.read, Violation) or (copy.page.as_of and copy.as_of < oldest):
+            continue
+        if copy.page.as_of:
+            same_visit = copy.as_of - oldest <= VISIT
+            redone = same_visit and any(other.order[:2] > copy.order[:2] for other in chosen)
+        else:
+            same_visit = True
+            redone = any(other.page.raw.time > copy.page.raw.time for other in chosen)
+        if lacking or not redone:
+            choice.violations.insert(0, replace(copy.read, waiver=lacking if same_visit else None))
+        else:
+            choice.warnings.append(copy.read)

@@ -1,0 +1,210 @@
+"""The grammar of the current view (treść aktualna)."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ekwscraper.sources.ekw import fields
+from ekwscraper.sources.ekw.definition import ViewerDefinition
+from ekwscraper.sources.ekw.draft import PARTIES, Draft, Fact, Item, basis_numbers
+from ekwscraper.sources.ekw.grid import NOTHING, WIDTH, Cell, Row, layout, unknown_row
+from ekwscraper.sources.ekw.model import Document
+from ekwscraper.sources.ekw.privacy import quote
+
+VALUES_FROM, BASIS_FROM = 45, 90
+
+_WITHOUT_HEADING = {"I-O": "property", "I-Sp": "attached_right", "III": "entry", "IV": "mortgage"}
+
+
+class CurrentView:
+    """Feeds on the rows after a section's title."""
+
+    def __init__(self, section: str, site: ViewerDefinition) -> None:
+        self.site = site
+        self.markers = site.markers
+        self.draft = Draft(section)
+        self.plain_kind = _WITHOUT_HEADING.get(section)
+        self.kind = self.plain_kind
+        self.heading = ""
+        self.awaited = False
+        """The last heading has nothing under it yet."""
+        self.ordinal = 0
+        self.item: Item | None = None
+        self.role: str | None = None
+
+    def read(self, rows: list[Row]) -> Draft:
+        for position, row in enumerate(rows):
+            if len(row) == 1 and self.markers.documents.fullmatch(row[0].text):
+                self.draft.documents = list(self._documents(rows[position + 1 :]))
+                break
+            self._row(row)
+        self._end_group()
+        return self.draft
+
+    def _row(self, row: Row) -> None:
+        first = row[0]
+        if len(row) == 1 and self.markers.empty.fullmatch(first.text):
+            self._empty()
+        elif len(row) == 1 and self._is_heading(first):
+            self._heading(first.text)
+        elif self.markers.basis_column.fullmatch(row[-1].text):
+            self._start(row)
+        elif self.kind == "pending":
+            self._pending(row)
+        elif self.item is None:
+            raise unknown_row(row, "belongs to no entry")
+        else:
+            self._field_row(self.item, row)
+
+    def _is_heading(self, cell: Cell) -> bool:
+        known = self.site.heading(self.draft.section, cell.text)
+        return cell.has(self.site.classes.heading) or known == "pending"
+
+    def _empty(self) -> None:
+        """Under a fresh heading it speaks for that heading alone."""
+        self.draft.says_empty |= not self.awaited
+        self.awaited = False
+        self._end_group()
+
+    def _heading(self, text: str) -> None:
+        self._end_group()
+        self.kind = self.site.heading(self.draft.section, text)
+        # Elsewhere a heading decides who holds a right, or whether an entry stands.
+        if self.kind is None and self.draft.section in ("I-O", "I-Sp"):
+            self.kind = "unfamiliar"
+        if self.kind != "unfamiliar" and self.kind not in self.site.labels:
+            raise layout("unknown_heading", f"The heading {quote(text)} is not known.")
+        self.heading, self.awaited, self.ordinal = text, True, 0
+
+    def _end_group(self) -> None:
+        self._end_item()
+        if self.awaited:
+            raise layout("row_missing", f"Nothing stands under the heading {quote(self.heading)}.")
+
+    def _end_item(self) -> None:
+        if self.item is not None and not self.item.shown:
+            raise layout("row_missing", "An entry starts but has no fields.")
+        self.item = self.role = None
+
+    def _start(self, row: Row) -> None:
+        numbered = self.markers.entry_start.fullmatch(row[0].text)
+        if len(row) != (3 if numbered else 2) or row[-1].column != BASIS_FROM:
+            raise unknown_row(row)
+        if self.kind == "pending" and self.awaited and not numbered:
+            return
+        self._end_item()
+        if self.kind in ("pending", "comment") and (numbered or not self.awaited):
+            self._end_group()
+            self.kind, self.ordinal = self.plain_kind, 0
+        kind = self.kind if numbered or self.awaited else self.plain_kind or self.kind
+        if kind is None:
+            raise unknown_row(row, "starts an entry under no heading")
+        self.item = self.draft.start(kind, self.heading if kind == "unfamiliar" else "")
+        self.awaited = False
+        if row[-2].text not in NOTHING:
+            self.item.facts.append(Fact("caption", "", row[-2].text))
+        if numbered:
+            if int(numbered["ordinal"]) != self.ordinal + 1:
+                self.draft.gaps.append(f"{row[0].text} after {self.ordinal}")
+            self.ordinal = int(numbered["ordinal"])
+
+    def _pending(self, row: Row) -> None:
+        """No capture shows these rows, so they are known by their journal number alone."""
+        text = " ".join(cell.text for cell in row if cell.text not in NOTHING)
+        if not (journal := self.markers.journal.search(text)):
+            raise unknown_row(row, "stands among pending applications but has no journal number")
+        item = self.draft.start("pending")
+        item.add(Fact("text", "", text))
+        item.add(Fact("journal", "", journal[0].strip()))
+        if filed := fields.MOMENT.search(text, journal.end()):
+            item.add(Fact("filed_at", "", filed[0]))
+        self.awaited = False
+
+    def _field_row(self, item: Item, row: Row) -> None:
+        if row[-1].column == BASIS_FROM and row[-1].end == WIDTH:
+            item.basis += basis_numbers(row[-1].text)
+            row = row[:-1]
+        elif row[-1].end != BASIS_FROM or not item.shown:
+            raise unknown_row(row, "lacks a cell")
+        if len(row) == 1 and (role := self.site.role(row[0].text)):
+            self.role = role
+            return
+        cells = [cell for cell in row if not self.markers.entry_start.fullmatch(cell.text)]
+        labels = [cell for cell in cells if cell.end <= VALUES_FROM or cell.column == 0]
+        values = cells[len(labels) :]
+        if not (labels and values and all(any(map(str.islower, c.text)) for c in labels)):
+            raise unknown_row(row)
+        if len(labels) == 1:
+            self._field(item, labels[0], values)
+        elif len(labels) == len(values):
+            for label, value in zip(labels, values, strict=True):
+                self._field(item, label, [value])
+        else:
+            raise unknown_row(row, f"has {len(labels)} labels and {len(values)} values")
+
+    def _field(self, item: Item, label: Cell, values: list[Cell]) -> None:
+        wording, legend = label.before_legend, label.legend
+        name = self.site.label(item.kind, label.text if not legend else wording)
+        if name is None and legend:
+            name = self.site.label(item.kind, label.text)
+        if name is None or name not in self.site.labels:
+            text = " | ".join(cell.text for cell in values if cell.text not in NOTHING)
+            item.add(Fact(name, label.text, text))
+            return
+        item.shown.add(name)
+        part = item.add_part(name, wording, self.role)
+        legends = legend.split("/") if len(values) > 1 else [legend or wording]
+        if len(legends) != len(values):
+            raise unknown_row([label], f"has {len(values)} values, which its legend does not name")
+        for names, cell in zip(legends, values, strict=True):
+            self._pair(part, [name.strip() for name in names.split(",")], cell)
+
+    def _pair(self, part: Item, legend: list[str], cell: Cell) -> None:
+        """A legend lists only the parts that are present, but values have commas of their own."""
+        names = [self.site.label(part.kind, wording) for wording in legend]
+        if len(set(names)) == 1:
+            part.add(Fact(names[0], ", ".join(legend), cell.text))
+            return
+        bold = part.kind in PARTIES and cell.bold and cell.text.startswith(f"{cell.bold},")
+        rest = cell.text.removeprefix(f"{cell.bold},") if bold else cell.text
+        texts = [cell.bold] * bool(bold) + [text.strip() for text in rest.split(",")]
+        surplus = len(texts) - len(names)
+        if surplus < 0 or (surplus and part.kind == "natural_person"):
+            message = f"{quote(part.label)} has {len(texts)} parts; its legend names {len(names)}."
+            raise layout("legend_mismatch", message, part.kind)
+        roomy = "seat" if bold and "seat" in names else "name"
+        at = names.index(roomy) if roomy in names else len(names) - 1
+        texts[at : at + surplus + 1] = [", ".join(texts[at : at + surplus + 1])]
+        for name, wording, text in zip(names, legend, texts, strict=True):
+            part.add(Fact(name, wording, text))
+
+    def _documents(self, rows: list[Row]) -> Iterator[Document]:
+        for number, group in groupby(rows, key=lambda row: row[0]):
+            lines = list(group)
+            if any(len(row) != 2 or row[1].end != WIDTH for row in lines):
+                raise unknown_row(lines[-1], "stands among the documents but is not one")
+            if self.markers.basis_column.fullmatch(number.text) and not lines[0][1].text:
+                continue
+            if len(basis_numbers(number.text)) != 1:
+                raise unknown_row(lines[0], "stands among the documents but has no number")
+            yield self._document(number.text, [row[1] for row in lines[:-1]], lines[-1][1])
+
+    def _document(self, number: str, papers: list[Cell], application: Cell) -> Document:
+        journal, *rest = (text.strip() for text in application.before_legend.split(","))
+        moments = [text for text in rest if fields.MOMENT.fullmatch(text)]
+        if not (moments or self.markers.journal.match(journal)):
+            raise unknown_row([application], "should describe an application")
+        legend = (self.site.label("application", w.strip()) for w in application.legend.split(","))
+        named = [name for name in legend if name in ("filed_at", "entered_at")]
+        times = dict(zip(named or ("filed_at", "entered_at"), moments, strict=False))
+        title = papers[0].bold if papers else ""
+        description = "; ".join(paper.before_legend for paper in papers).removeprefix(title)
+        return Document(
+            section=self.draft.section,
+            number=number,
+            title=title or None,
+            description=description.lstrip(",; ") or None,
+            journal=journal,
+            filed_at=fields.moment(times.get("filed_at")),
+            entered_at=fields.moment(times.get("entered_at")),
+            ex_officio=fields.yes_or_no(next((t for t in rest if t in ("TAK", "NIE")), None)),
+        )

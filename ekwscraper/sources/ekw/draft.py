@@ -1,0 +1,118 @@
+"""What both views of a section are reduced to: labelled text, not yet typed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ekwscraper.sources.ekw.grid import NOTHING, layout
+from ekwscraper.sources.ekw.model import Document
+from ekwscraper.sources.ekw.privacy import quote
+
+PARTIES = ("natural_person", "legal_entity", "state_treasury", "local_government")
+RIGHTS = ("ownership", "perpetual_usufruct", "cooperative")
+DETAIL = "detail"
+
+_BASIS = re.compile(r"[0-9]{1,6}(?: ?, ?[0-9]{1,6})*")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Fact:
+    name: str | None
+    """None if the label is unfamiliar."""
+    label: str
+    text: str
+    basis: tuple[str, ...] = ()
+    removed_by: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """An entry, or a part of one such as a creditor."""
+
+    kind: str
+    label: str = ""
+    role: str | None = None
+    rubric: str = ""
+    """In the full view, the kind of the rubric that it stands under."""
+    facts: list[Fact] = field(default_factory=list)
+    parts: list["Item"] = field(default_factory=list)
+    basis: list[str] = field(default_factory=list)
+    """What the current view cites for the whole entry; the full view cites fact by fact."""
+    shown: set[str | None] = field(default_factory=set)
+    """The fields that the page has a row for, empty ones too."""
+
+    def add(self, fact: Fact) -> None:
+        self.shown.add(fact.name)
+        if fact.text not in NOTHING:
+            if fact.name in (None, DETAIL) and self.label not in ("", fact.label):
+                fact = replace(fact, label=f"{self.label}: {fact.label}")
+            self.facts.append(fact)
+
+    def add_part(self, kind: str, label: str, role: str | None = None) -> "Item":
+        self.parts.append(Item(kind, label, role))
+        return self.parts[-1]
+
+    def all(self, name: str) -> list[str]:
+        return [fact.text for fact in self.facts if fact.name == name]
+
+    def joined(self, name: str, separator: str = "; ") -> str | None:
+        return separator.join(self.all(name)) or None
+
+    def one(self, name: str) -> str | None:
+        texts = self.all(name)
+        if len(texts) > 1:
+            message = f"The field {name!r} stands {len(texts)} times in one entry."
+            raise layout("field_repeated", message, f"{self.kind}.{name}")
+        return texts[0] if texts else None
+
+    def required(self, name: str) -> str:
+        if (text := self.one(name)) is None:
+            message = f"An entry lacks the field {name!r}, which every {self.kind} has."
+            raise layout("field_missing", message, f"{self.kind}.{name}")
+        return text
+
+    def of(self, *kinds: str) -> list["Item"]:
+        """Its parts of these kinds that hold anything, at any depth."""
+        return [part for part in self.walk() if part is not self and part.kind in kinds]
+
+    def walk(self) -> Iterator["Item"]:
+        if self.facts:
+            yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def every_fact(self) -> list[Fact]:
+        return [fact for item in self.walk() for fact in item.facts]
+
+    def cited(self) -> list[str]:
+        numbers = {*self.basis, *(number for fact in self.every_fact() for number in fact.basis)}
+        return sorted(numbers, key=int)
+
+    def only(self, kept: set[Fact]) -> "Item":
+        facts = [fact for fact in self.facts if fact in kept]
+        return replace(self, facts=facts, parts=[part.only(kept) for part in self.parts])
+
+
+@dataclass
+class Draft:
+    section: str
+    items: list[Item] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
+    says_empty: bool = False
+    """The page states, in so many words, that the section has no entries."""
+    gaps: list[str] = field(default_factory=list)
+    """The places at which the entries' running numbers skip or repeat."""
+
+    def start(self, kind: str, label: str = "") -> Item:
+        self.items.append(Item(kind, label))
+        return self.items[-1]
+
+
+def is_basis(text: str) -> bool:
+    return text in NOTHING or bool(_BASIS.fullmatch(text))
+
+
+def basis_numbers(text: str) -> tuple[str, ...]:
+    if not is_basis(text):
+        raise layout("unknown_basis", f"{quote(text)} stands where basis numbers belong.")
+    return () if text in NOTHING else tuple(number.strip() for number in text.split(","))

@@ -1,0 +1,284 @@
+"""Typed entries from labelled text."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from ekwscraper.reading.values.currencies import codes
+from ekwscraper.sources.ekw import fields
+from ekwscraper.sources.ekw.definition import ViewerDefinition
+from ekwscraper.sources.ekw.draft import DETAIL, PARTIES, Draft, Item
+from ekwscraper.sources.ekw.grid import NOTHING, layout
+from ekwscraper.sources.ekw.model import (
+    AttachedRight,
+    Building,
+    Detail,
+    Entry,
+    Flat,
+    FlatShare,
+    Location,
+    Mortgage,
+    Owner,
+    Parcel,
+    Party,
+    SeparatedFlat,
+    Share,
+)
+from ekwscraper.sources.ekw.number import find_numbers
+from ekwscraper.sources.ekw.versions import last_state, removed_by, standing
+from ekwscraper.sources.ekw.words import read_words
+
+Report = Callable[..., None]
+"""Takes a discrepancy's code, and its data by keyword."""
+
+_SUM = re.compile(r"(?P<amount>\d[\d .,]*?)? ?(?:\((?P<words>.*)\))? ?(?P<currency>[^\d()]*)")
+_REDENOMINATION_YEAR = 1995
+
+
+class Entries:
+    def __init__(self, draft: Draft, site: ViewerDefinition) -> None:
+        self.site = site
+        self.documents = {document.number: document for document in draft.documents}
+        # The full view lists shares and locations once, and refers to them by number.
+        self.listed: dict[tuple[str, str | None], list[Item]] = {}
+        for item in draft.items:
+            if item.kind in ("share", "location"):
+                key = "share_number" if item.kind == "share" else "ordinal"
+                for number in item.all(key):
+                    self.listed.setdefault((item.rubric, number), []).append(item)
+
+    def parcel(self, item: Item) -> Parcel:
+        precinct = next(iter(item.of("precinct")), Item("precinct"))
+        return Parcel(
+            **_entered(item),
+            **_plain(item, "number", "identifier"),
+            precinct_number=precinct.one("number"),
+            precinct_name=precinct.one("name"),
+            locations=self._locations(item),
+            street=item.joined("street"),
+            use=item.joined("use"),
+        )
+
+    def building(self, item: Item) -> Building:
+        return Building(
+            **_entered(item),
+            **_plain(item, "identifier", "self_contained_flats"),
+            parcel_identifiers=item.all("parcel_identifiers"),
+            locations=self._locations(item),
+            street=item.joined("street", " "),
+            storeys=fields.storeys(item.one("storeys")),
+            purpose=item.joined("purpose"),
+            separate_property=fields.yes_or_no(item.one("separate_property")),
+            separated_flats=[SeparatedFlat(**_flat_of(part)) for part in item.of("separated_flat")],
+        )
+
+    def flat(self, item: Item) -> Flat:
+        parents = item.all("parent_register")
+        return Flat(
+            **_entered(item),
+            **_plain(item, "identifier", "building_number", "flat_number"),
+            locations=self._locations(item),
+            street=item.joined("street"),
+            purpose=item.joined("purpose"),
+            rooms=item.joined("rooms", ", "),
+            storey=fields.storeys(item.joined("storey")),
+            parent_register=", ".join(find_numbers("; ".join(parents)) or parents) or None,
+            separate_property=fields.yes_or_no(item.one("separate_property")),
+        )
+
+    def _locations(self, item: Item) -> list[Location]:
+        found = []
+        for part in item.of("location"):
+            listed = self.listed.get(("location", part.one("ordinal")), [])
+            for place in map(standing, listed) if listed else [part]:
+                if any((names := _plain(place, *Location.model_fields)).values()):
+                    found.append(Location(**names))
+        return found
+
+    def attached_right(self, item: Item) -> AttachedRight:
+        numerator, denominator = fields.fraction(item.one("size"))
+        return AttachedRight(
+            **_entered(item),
+            **_plain(item, "number", "kind"),
+            text=item.joined("text", " "),
+            numerator=numerator,
+            denominator=denominator,
+            parent_register=fields.register(item.joined("parent_register")),
+            share_number_in_parent=item.joined("share_number_in_parent"),
+        )
+
+    def owner(self, item: Item) -> Owner:
+        parties, shares = item.of(*PARTIES), item.of("share")
+        if len(parties) != 1 or not shares:
+            message = f"An owner's entry has {len(parties)} parties and {len(shares)} shares."
+            raise layout("field_missing", message, "owner")
+        return Owner(
+            **_party(parties[0]) | _entered(item, parties[0]),
+            right=item.kind,
+            shares=[Share(**_share(self._listed_share(item.kind, share))) for share in shares],
+        )
+
+    def _listed_share(self, right: str, reference: Item) -> Item:
+        listed = self.listed.get((right, reference.required("share_number")))
+        if not listed:
+            return reference
+        if reference.facts[0].removed_by:
+            return last_state(listed[-1])
+        return next((standing(share) for share in listed if not removed_by(share)), reference)
+
+    def flat_share(self, item: Item) -> FlatShare:
+        whole = Item(item.kind, facts=item.every_fact())
+        return FlatShare(**_entered(item), **_share(whole), **_flat_of(whole))
+
+    def entry(self, item: Item) -> Entry:
+        wording = " ".join(fact.text for fact in item.facts).upper()
+        return Entry(
+            **self._encumbrance(item),
+            text=item.joined("text", " "),
+            enforcement=bool(self.site.markers.enforcement.search(wording)),
+            parties=[Party(**_party(part)) for part in item.of(*PARTIES)],
+        )
+
+    def mortgage(self, item: Item, report: Report) -> Mortgage:
+        common = self._encumbrance(item)
+        money = self._money(item, report)
+        creditors = [Party(**_party(part)) for part in item.of(*PARTIES)]
+        # An unfamiliar field may be the creditor, and is reported anyway.
+        if not creditors and all(fact.name for fact in item.facts):
+            report("creditor_missing")
+        cited = [self.documents[number] for number in item.cited() if number in self.documents]
+        years = [m.year for d in cited for m in (d.filed_at, d.entered_at) if m is not None]
+        old = money["currency"] == "PLN" and any(year < _REDENOMINATION_YEAR for year in years)
+        kind = common["kind"].upper()
+        return Mortgage(
+            **common,
+            **money,
+            old_zloty=old or money["currency"] == "PLZ",
+            compulsory=bool(self.site.markers.compulsory.search(kind)),
+            joint=bool(self.site.markers.joint.search(kind) or common["co_encumbered"]),
+            claims=[text for part in item.of("claim") if (text := part.joined("text", ", "))],
+            creditors=creditors,
+            encumbered_shares=item.all("encumbered_shares"),
+        )
+
+    def _encumbrance(self, item: Item) -> dict[str, Any]:
+        common = _entered(item)
+        others = [fact for fact in item.facts if fact.name == "co_encumbered"]
+        # The text may also name a paper register, or the entry's number in the other one.
+        common["details"] += [Detail(label=fact.label, text=fact.text) for fact in others]
+        return common | {
+            "number": item.required("number"),
+            "kind": item.required("kind"),
+            "priority": item.joined("priority"),
+            "co_encumbered": find_numbers("; ".join(fact.text for fact in others)),
+            "filed_at": self._filed_at(item),
+        }
+
+    def _filed_at(self, item: Item) -> datetime | None:
+        """When the first application for it arrived; unknown if that one shows no time."""
+        cited = [self.documents.get(number) for number in item.cited()]
+        if not cited or cited[0] is None or cited[0].filed_at is None:
+            return None
+        return min(d.filed_at for d in cited if d is not None and d.filed_at is not None)
+
+    def _money(self, item: Item, report: Report) -> dict[str, Any]:
+        digits, words, shown = (item.one(n) for n in ("amount", "amount_in_words", "currency"))
+        if text := item.one("sum"):
+            if digits or not (found := _SUM.fullmatch(text)):
+                raise fields.unreadable("amount", text, "a sum, its words and a currency")
+            digits, words, shown = (None if t in NOTHING else t for t in found.groups(""))
+        amount = fields.amount(digits) if digits else None
+        currency = self._currency(shown) if shown else None
+        spelled = read_words(words) if words else None
+        if amount is None:
+            report("sum_missing")
+        elif spelled is None:
+            report("sum_not_in_words", digits=str(amount))
+        elif spelled.amount != amount:
+            report("sum_in_words", digits=str(amount), words=f"{spelled.amount:.2f}")
+        elif spelled.currency and not self._may_name(spelled.currency, currency):
+            report("currency_in_words", currency=shown or "-", words=spelled.currency)
+        if currency is None and amount is not None:
+            report("currency_unknown", currency=(shown or "-")[:20])
+        return {
+            "amount": amount,
+            "amount_in_words": words,
+            "currency": currency,
+            "currency_as_shown": shown,
+        }
+
+    def _currency(self, shown: str) -> str | None:
+        sign = shown.upper().strip(". ")
+        return self.site.currency(sign) or (sign if sign in codes() else None)
+
+    def _may_name(self, words: str, currency: str | None) -> bool:
+        """The words may repeat the name, or leave its adjective out: FRANKÓW for CHF."""
+        if currency is None or self._currency(words) == currency:
+            return True
+        stems = [name.split()[0].rstrip("*") for name in self.site.currencies.get(currency, [])]
+        return all(word.startswith((currency, *stems)) for word in words.split())
+
+
+def details(*items: Item) -> list[Detail]:
+    facts = (fact for item in items for fact in item.facts if fact.name in (DETAIL, None))
+    return [Detail(label=fact.label, text=fact.text) for fact in facts]
+
+
+def _entered(item: Item, *parts: Item) -> dict[str, Any]:
+    caption = item.joined("caption", " ")
+    return {"caption": caption, "details": details(item, *parts), "basis": item.cited()}
+
+
+def _plain(item: Item, *names: str) -> dict[str, Any]:
+    return {name: item.one(name) for name in names}
+
+
+def _flat_of(item: Item) -> dict[str, Any]:
+    register = fields.register(item.one("register_number"))
+    return {"flat_number": item.one("flat_number"), "register_number": register}
+
+
+def _share(item: Item) -> dict[str, Any]:
+    numerator, denominator = fields.fraction(item.one("size"))
+    return {
+        "share_number": item.required("share_number"),
+        "numerator": numerator,
+        "denominator": denominator,
+        "community": item.one("community"),
+    }
+
+
+def _party(item: Item) -> dict[str, Any]:
+    common = {"kind": item.kind, "role": item.role, "details": details(item)}
+    if item.kind == "natural_person":
+        return common | _person(item)
+    # The Treasury needs no name: an entry may give only the office that acts for it.
+    unnamed = item.label.upper() if item.kind == "state_treasury" else None
+    krs = fields.digits(item.one("krs"), "krs")
+    return common | {
+        "name": item.joined("name") or unnamed or item.required("name"),
+        "seat": item.joined("seat"),
+        "regon": fields.digits(item.one("regon"), "regon"),
+        "krs": krs and krs.zfill(10),
+    }
+
+
+def _person(item: Item) -> dict[str, Any]:
+    given, second = item.one("given_name"), item.one("second_given_name")
+    surname = "-".join(item.all("surname") + item.all("second_surname")) or None
+    name = item.one("name") or item.one("name_with_second")
+    if name is None:
+        item.required("surname")
+        name = " ".join(filter(None, (given, second, surname)))
+    else:
+        given, _, surname = name.partition(" ")
+        if item.all("name_with_second") and " " in surname:
+            second, _, surname = surname.partition(" ")
+    return _plain(item, "father", "mother") | {
+        "name": name,
+        "given_name": given,
+        "second_given_name": second,
+        "surname": surname or None,
+        "pesel": fields.digits(item.one("pesel"), "pesel"),
+    }

@@ -1,0 +1,223 @@
+"""The grammar of the full view (treść zupełna): numbered rubrics, with every version of a value."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from ekwscraper.sources.ekw import fields
+from ekwscraper.sources.ekw.definition import ViewerDefinition
+from ekwscraper.sources.ekw.draft import (
+    DETAIL,
+    PARTIES,
+    RIGHTS,
+    Draft,
+    Fact,
+    Item,
+    basis_numbers,
+    is_basis,
+)
+from ekwscraper.sources.ekw.grid import WIDTH, Cell, Row, layout, unknown_row
+from ekwscraper.sources.ekw.model import COVER, Document
+from ekwscraper.sources.ekw.privacy import quote
+
+LABELS_END, VALUE_FROM = 45, 65
+
+_ORDINAL = re.compile(r"[0-9]{1,6}\.(?: ?[0-9]{1,6}\.?)?")
+_ENTRIES = ("entry", "mortgage")
+# Their subfields are about something else, such as the entry's number in another register.
+_WHOLE_FIELDS = (None, DETAIL, "co_encumbered")
+
+
+class FullView:
+    """Feeds on the rows after a section's title."""
+
+    def __init__(self, section: str, site: ViewerDefinition) -> None:
+        self.site = site
+        self.markers = site.markers
+        self.draft = Draft(section)
+        self.rubric = self.kind = self.number = self.title = ""
+        self.kinds_seen: set[str] = set()
+        self.awaited = False
+        """The last heading has nothing under it yet."""
+        self.role: str | None = None
+        self.entry: Item | None = None
+        self.items: dict[Cell | None, Item] = {}
+        """Those under the last heading, by the cell that numbers them."""
+        self.parts: dict[Cell, Item] = {}
+
+    def read(self, rows: list[Row]) -> Draft:
+        rows = [row for row in rows if not self._is_column_headings(row)]
+        end = next((at for at, row in enumerate(rows) if self._opens_documents(row)), len(rows))
+        for row in rows[:end]:
+            self._row(row)
+        self._end_heading("")
+        self.draft.documents = _Documents(self.draft.section, self.site).read(rows[end:])
+        lacking = sorted({"pending", "comment"} - self.kinds_seen)
+        if lacking and self.kinds_seen and self.draft.section != COVER:
+            raise layout("row_missing", f"The section lacks its {lacking[0]} rubric.", lacking[0])
+        return self.draft
+
+    def _is_column_headings(self, row: Row) -> bool:
+        """Which index means entered and which removed hangs on the order checked here."""
+        texts = [cell.text for cell in row if not _ORDINAL.fullmatch(cell.text)]
+        if texts and texts[0].isdigit():
+            del texts[0]
+        others = [text for text in texts if not self.markers.column_heading.fullmatch(text)]
+        if len(row) < 2 or len(others) == len(texts) == 0:
+            return False
+        return not others or bool(self.markers.index_headings.fullmatch(" ".join(others)))
+
+    def _opens_documents(self, row: Row) -> bool:
+        markers = self.markers
+        openers = markers.history_documents, markers.bases, markers.applications
+        return len(row) < 3 and any(opener.fullmatch(row[-1].text) for opener in openers)
+
+    def _row(self, row: Row) -> None:
+        text = row[0].text
+        if row[-1].end != WIDTH:
+            raise unknown_row(row, "lacks a cell")
+        if len(row) > 1:
+            self._value(row)
+        elif heading := self.markers.rubric.fullmatch(text):
+            self._heading(heading["number"], heading["title"])
+            return
+        elif self.markers.empty.fullmatch(text) and not self.items:
+            self.draft.says_empty |= self.kind in ("", *_ENTRIES)
+        elif role := self.site.role(text):
+            self.role = role
+            return
+        elif not (self.kind == "reference" and self.markers.see_documents.fullmatch(text)):
+            raise unknown_row(row)
+        self.awaited = False
+
+    def _heading(self, number: str, title: str) -> None:
+        self._end_heading(number)
+        section = self.draft.section
+        kind = self.site.label("party", title) or self.site.heading(section, title)
+        if kind is None and section not in ("I-O", "I-Sp"):
+            raise layout("unknown_heading", f"The rubric {number} {quote(title)} is not known.")
+        self.kind, self.number, self.title = kind or "unfamiliar", number, title
+        if number.count(".") == 1:
+            self.rubric, self.role = self.kind, None
+            if self.kind != "same":
+                self.entry = None
+        self.kinds_seen.add(self.kind)
+        self.awaited, self.items = True, {}
+
+    def _end_heading(self, next_number: str) -> None:
+        if self.awaited and not next_number.startswith(f"{self.number}."):
+            raise layout("row_missing", f"Nothing stands under rubric {self.number}.")
+
+    def _value(self, row: Row) -> None:
+        *before, value = row
+        indexes = [c for c in before if c.column >= LABELS_END and is_basis(c.text)]
+        before = before[: len(before) - len(indexes)]
+        labels = [cell for cell in before if not _ORDINAL.fullmatch(cell.text)]
+        indexed = len(indexes) == 2 and value.column == VALUE_FROM
+        if not (labels and all(any(map(str.isalpha, cell.text)) for cell in labels)):
+            raise unknown_row(row)
+        if not indexed and self.kind not in (COVER, "pending"):
+            raise unknown_row(row, "does not say whether its value stands")
+        item = self._item(row[0] if _ORDINAL.fullmatch(row[0].text) else None, row)
+        name = self.site.label(item.kind, labels[0].text)
+        label = " ".join(cell.text for cell in labels)
+        if name is not None and name in self.site.labels:
+            # Subfields share a part; a number between label and subfield starts another.
+            owner = before[before.index(labels[-1]) - 1] if len(labels) > 1 else value
+            if owner not in self.parts:
+                self.parts[owner] = item.add_part(name, labels[0].text)
+            item, label = self.parts[owner], labels[-1].text
+            name = self.site.label(item.kind, label)
+        elif len(labels) > 1 and name not in _WHOLE_FIELDS:
+            name = self.site.label(item.kind, labels[-1].text) or name
+        cited = [basis_numbers(c.text) for c in indexes] if indexed and self.kind != COVER else []
+        item.add(Fact(name, label, value.text, *cited))
+
+    def _item(self, ordinal: Cell | None, row: Row) -> Item:
+        if ordinal not in self.items:
+            self.items[ordinal] = self._new_item(row)
+        return self.items[ordinal]
+
+    def _new_item(self, row: Row) -> Item:
+        kind, draft = self.kind, self.draft
+        if kind in ("same", *PARTIES):
+            holder = self.rubric in (*RIGHTS, "flat_share")
+            item = draft.start(self.rubric) if holder else self.entry
+            if item is None:
+                raise unknown_row(row, "belongs to no entry")
+            return item if kind == "same" else item.add_part(kind, self.title, self.role)
+        if kind in ("", "reference"):
+            raise unknown_row(row, "stands under no rubric that has fields")
+        item = draft.start(kind, self.title if kind == "unfamiliar" else "")
+        item.rubric = self.rubric
+        if kind in (*_ENTRIES, "vacated_place"):
+            self.entry = item
+        return item
+
+
+class _Documents:
+    """The two tables that close a section: bases, and the applications that brought them."""
+
+    def __init__(self, section: str, site: ViewerDefinition) -> None:
+        self.section = section
+        self.site = site
+
+    def read(self, rows: list[Row]) -> list[Document]:
+        markers = self.site.markers
+        at = next((i for i, r in enumerate(rows) if markers.applications.fullmatch(r[-1].text)), -1)
+        if not 0 <= at < len(rows) - 1:
+            raise layout("row_missing", "The section lacks its closing table of applications.")
+        applications = dict(self._numbered(rows[at + 1 :]))
+        by_journal = {_journal(application): application for application in applications.values()}
+        documents = []
+        for number, basis in self._numbered(rows[:at]):
+            application = applications.get(number, Item("application"))
+            if _journal(application) != _journal(basis):
+                application = by_journal.get(_journal(basis), application)
+            documents.append(self._document(number, basis, application))
+        # An entry made without a document cites its application.
+        known = {document.number for document in documents}
+        return documents + [
+            self._document(number, Item("application"), application)
+            for number, application in applications.items()
+            if number not in known
+        ]
+
+    def _numbered(self, rows: list[Row]) -> Iterator[tuple[str, Item]]:
+        markers = self.site.markers
+        known = markers.history_documents, markers.bases, markers.empty
+        rows = [r for r in rows if len(r) > 2 or not any(k.fullmatch(r[-1].text) for k in known)]
+        for first, group in groupby(rows, key=lambda row: row[0]):
+            item = Item("application")
+            for row in group:
+                if not re.fullmatch(r"[0-9]{1,6}\.?", first.text) or row[-1].end != WIDTH:
+                    raise unknown_row(row, "stands among the documents but is not one")
+                label = next((cell.text for cell in row if cell.end == LABELS_END), None)
+                if label is not None:
+                    value = next((cell for cell in row if cell.column == VALUE_FROM), row[-1])
+                    item.add(Fact(self.site.label("application", label), label, value.text))
+                elif not row[-1].has(self.site.classes.rubric):
+                    raise unknown_row(row, "stands among the documents but is not one")
+            yield first.text.rstrip("."), item
+
+    def _document(self, number: str, basis: Item, application: Item) -> Document:
+        def first(name: str) -> str | None:
+            return next(iter(application.all(name)), None)
+
+        title, *rest = [fact.text for fact in basis.facts if fact.name is None] or [""]
+        return Document(
+            section=self.section,
+            number=number,
+            title=title or None,
+            description=", ".join(rest) or None,
+            journal=_journal(basis) or _journal(application) or None,
+            filed_at=fields.moment(first("filed_at")),
+            entered_at=fields.moment(first("entered_at")),
+            ex_officio=fields.yes_or_no(first("ex_officio")),
+        )
+
+
+def _journal(item: Item) -> str:
+    """Spelled as in the current view."""
+    parts = item.all("journal")[:1] or item.all("journal_kind")[:1] + item.all("journal_number")[:1]
+    return re.sub(" ?/ ?", "/", "/".join(parts))

@@ -1,0 +1,227 @@
+"""The land register as a source."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.source import Dossier, Source
+from ekwscraper.sources.ekw.choice import Choice, choose, missing, slug
+from ekwscraper.sources.ekw.closure import weigh_closure
+from ekwscraper.sources.ekw.definition import ViewerDefinition
+from ekwscraper.sources.ekw.model import PERSONAL, SECTIONS, Note, Register
+from ekwscraper.sources.ekw.number import find_numbers, is_valid, parse_number
+from ekwscraper.sources.ekw.pages import Page, PageKind, read_page
+from ekwscraper.sources.ekw.verdict import assemble, disagreements
+from ekwscraper.sources.ekw.view import RegisterView
+from ekwscraper.sources.ekw.wording import note_text, place
+
+HOW_TO_SAVE = (
+    'Open each tab of the register, press Ctrl+S and choose "Webpage, Complete" or '
+    '"Webpage, Single File" (MHTML).'
+)
+_HTML_ONLY = 'Saving as "HTML only" asks the viewer again, and gets another page.'
+_REFUSALS = {
+    "pdf": "It is a PDF, which has lost the structure that shows a section to be complete.",
+    "search_form": f"It is the viewer's search form. {_HTML_ONLY}",
+    "application_error": f"It is the viewer's error page. {_HTML_ONLY}",
+    "fragment": "It is part of a page, without the header that names the register and the date.",
+    "not_a_register": f"It is not a page of a register. {_HTML_ONLY}",
+}
+_LAYOUT_DOUBTS = ("uncited_basis", "unresolved_basis", "numbering", "unfamiliar_field")
+
+
+class Registers(Source[ViewerDefinition]):
+    definition_model = ViewerDefinition
+    lookup = True
+    volatile = frozenset({"as_of", "sections", "search_result"})
+    options = frozenset({"sections", "view"})
+
+    @property
+    def view(self) -> RegisterView:
+        return RegisterView()
+
+    def page(self, raw: RawPage) -> Page:
+        key = f"{self.name} {self.parser_version}"
+        page: Page | None = raw.memo.get(key)
+        if page is None:
+            page = raw.memo[key] = read_page(raw, self.definition)
+        return page
+
+    def kind(self, raw: RawPage) -> PageKind:
+        return self.page(raw).kind
+
+    def current_view_available(self, raw: RawPage) -> bool:
+        """Whether this search result offers the current view. A closed register's does not."""
+        result = self.page(raw).result
+        return result is not None and result.current_view_available
+
+    def parse_key(self, typed: str) -> str:
+        return parse_number(typed)
+
+    def parse_options(self, options: Mapping[str, str]) -> dict[str, str]:
+        parsed = super().parse_options(options)
+        if "view" in parsed:
+            parsed["view"] = parsed["view"].strip().lower()
+            if parsed["view"] not in ("current", "full"):
+                raise UserError(f"There is no view {options['view']!r}. Use current or full.")
+        if "sections" in parsed:
+            typed = set(re.split(r"[\s,;]+", parsed["sections"].upper().replace("-", ""))) - {""}
+            known = {name.upper().replace("-", ""): name for name in SECTIONS}
+            if not typed or typed - known.keys():
+                raise UserError(
+                    f"sections={options['sections']} is not a list of sections. "
+                    f"Choose from {','.join(SECTIONS)}, such as sections=III,IV."
+                )
+            parsed["sections"] = ",".join(name for key, name in known.items() if key in typed)
+        return parsed
+
+    def place(self, page: RawPage) -> str | Violation:
+        if b"%PDF-" in page.body[:1024]:
+            return _unusable(page, "pdf")
+        read = self.page(page)
+        if read.kind == "form":
+            return _unusable(page, "search_form")
+        if read.number is not None:
+            return read.number
+        fault = read.fault
+        if read.kind == "fragment" or (read.sections and read.as_of is None):
+            return _unusable(page, "fragment")
+        if fault is None or (read.kind == "other" and fault.check in ("cut_off", "unknown_page")):
+            return _unusable(page, "not_a_register")
+        if fault.check in _REFUSALS:
+            return _unusable(page, fault.check)
+        if fault.failure is Failure.FETCH:
+            return replace(fault, message=f"{fault.message} {HOW_TO_SAVE}")
+        return fault
+
+    def check(self, page: RawPage) -> Violation | None:
+        fault = self.page(page).fault
+        return fault if fault and fault.failure is Failure.FETCH else None
+
+    def read(self, dossier: Dossier) -> Reading:
+        number = dossier.subject
+        pages = sorted(map(self.page, dossier.pages), key=lambda page: page.raw.id)
+        others = [page for page in pages if page.kind in ("section", "fragment", "result")]
+        if failed := list(_failed_search(number, pages, others)):
+            return Reading(violations=tuple(failed), doubted=(number,))
+        if not others and any(p.kind == "not_found" and p.number == number for p in pages):
+            return Reading(not_found=True)
+        wanted = dossier.options.get("sections", ",".join(SECTIONS)).split(",")
+        return self._register(dossier, pages, choose(number, pages, wanted))
+
+    def _register(self, dossier: Dossier, pages: list[Page], choice: Choice) -> Reading:
+        number = dossier.subject
+        closure = weigh_closure(number, pages, choice)
+        notes = [note for c in choice.sections.values() for note in c.section.discrepancies]
+        notes += disagreements(choice)
+        faults = choice.violations + [_violation(note, choice, waivable=True) for note in notes]
+        # With nothing read there is nothing for a reviewer to accept.
+        waivers = dossier.waivers if choice.sections else frozenset()
+        if unwaived := [fault for fault in faults if fault.waiver not in waivers]:
+            if closure.closed_on:
+                hint = f"The register was closed on {closure.closed_on}; use the full view."
+                unwaived[0] = replace(unwaived[0], message=f"{unwaived[0].message} {hint}")
+            return Reading(violations=tuple(unwaived), doubted=(number,))
+        register = assemble(number, choice, closure, notes, self.definition)
+        used = [chosen.page for chosen in (*choice.sections.values(), *choice.witnesses.values())]
+        incomplete = [*map(missing, register.missing_sections), *(f.waiver for f in faults)]
+        fields = self._dump(register)
+        record = Record(
+            number,
+            fields,
+            tuple(dict.fromkeys(page.raw.id for page in used + closure.pages)),
+            register.as_of,
+            tuple(dict.fromkeys(filter(None, incomplete))),
+            _if_stale(fields),
+        )
+        noticed = [n for n in register.flags if n.code in _LAYOUT_DOUBTS and n not in notes]
+        warnings = [_violation(note, choice, waivable=False) for note in noticed]
+        return Reading((record,), warnings=(*warnings, *choice.warnings, *closure.warnings))
+
+    def _dump(self, register: Register) -> Fields:
+        context = PERSONAL if self.definition.personal_data else None
+        return register.model_dump(mode="json", context=context)
+
+    def alarms(self, before: Fields, after: Fields) -> list[str]:
+        was, now = ({m["number"] for m in fields["mortgages"] or ()} for fields in (before, after))
+        return ["mortgage_vanished"] if was - now and after["mortgages"] is not None else []
+
+    def mentions(self, fields: Fields) -> list[tuple[str, str, str]]:
+        return list(dict.fromkeys(_mentions(self.name, fields)))
+
+
+def _unusable(page: RawPage, check: str) -> Violation:
+    message = f"{_REFUSALS[check]} {HOW_TO_SAVE}"
+    return Violation(check, Diagnosis.INCOMPLETE_PAGE, message, page=page.id, failure=Failure.FETCH)
+
+
+def _failed_search(number: str, pages: list[Page], others: list[Page]) -> Iterator[Violation]:
+    """What keeps the search from counting. A later answer makes up for a failed one."""
+    answers = [p.raw.time for p in pages if p.number == number and p.kind != "form" and not p.fault]
+    stopped_there = not any(page.kind in ("section", "fragment") for page in pages)
+    for page in pages:
+        answer = page.kind in ("result", "not_found")
+        if answer and page.number not in (None, number):
+            message = f"The viewer answered about {page.number}."
+            yield Violation("wrong_register", Diagnosis.IDENTITY, message, page=page.raw.id)
+        elif any(time > page.raw.time for time in answers):
+            continue
+        elif page.kind == "not_found" and others:
+            message = "The viewer found no such register, but earlier pages show it. Search again."
+            yield Violation("not_found_now", Diagnosis.IDENTITY, message, page=page.raw.id)
+        elif page.fault and stopped_there and (answer or page.raw.role in ("form", "result")):
+            yield page.fault
+
+
+def _violation(note: Note, choice: Choice, *, waivable: bool) -> Violation:
+    section = note.section or ""
+    text = note_text(note.model_dump())
+    where = place(section)
+    if note.entry:
+        where += f", {'mortgage' if section == 'IV' else 'entry'} {note.entry}"
+    return Violation(
+        note.code,
+        Diagnosis.LAYOUT_CHANGED if note.code in _LAYOUT_DOUBTS else Diagnosis.IMPLAUSIBLE_VALUES,
+        f"{text[0].upper()}{text[1:]}.",
+        where=where,
+        field=section,
+        page=choice.sections[section].page.raw.id if section in choice.sections else None,
+        waiver=f"{note.code}_{slug(section)}" if waivable else None,
+    )
+
+
+def _if_stale(fields: Fields) -> Fields:
+    stale = Note(code="stale").model_dump()
+    verdict = "uncertain" if fields["encumbrances"] == "none" else fields["encumbrances"]
+    return {
+        "encumbrances": verdict,
+        "reasons": [*fields["reasons"], stale],
+        "flags": [stale, *fields["flags"]],
+    }
+
+
+def _mentions(source: str, fields: Fields) -> Iterator[tuple[str, str, str]]:
+    mortgages = fields["mortgages"] or []
+    for owner in fields["owners"]:
+        if owner["krs"]:
+            yield "krs", owner["krs"], "owner"
+    for creditor in (party for mortgage in mortgages for party in mortgage["creditors"]):
+        if creditor["krs"]:
+            yield "krs", creditor["krs"], "creditor"
+    parents = (
+        part["parent_register"] or "" for part in (fields["flat"], *fields["rights"]) if part
+    )
+    cited = {
+        "parent register": find_numbers("; ".join(parents)),
+        "co-encumbered register": [
+            number
+            for entry in (*mortgages, *(fields["entries"] or ()))
+            for number in entry["co_encumbered"]
+        ],
+        "successor register": fields["moved_to"],
+    }
+    for role, numbers in cited.items():
+        yield from ((source, n, role) for n in numbers if is_valid(n) and n != fields["number"])

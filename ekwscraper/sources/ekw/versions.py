@@ -1,0 +1,46 @@
+"""Tells what stands from what the full view shows as struck out."""
+
+from collections import defaultdict
+from math import inf
+
+from ekwscraper.sources.ekw.draft import RIGHTS, Fact, Item
+from ekwscraper.sources.ekw.grid import layout
+
+
+def removed_by(item: Item) -> tuple[str, ...]:
+    """The basis that removed the whole item. One that was only amended has none."""
+    facts = item.every_fact()
+    for fact in facts:
+        if fact.removed_by and fact.removed_by == fact.basis:
+            message = f"Basis {', '.join(fact.basis)} both enters and removes one value."
+            raise layout("struck_by_own_basis", message)
+    if item.kind in RIGHTS:
+        # Whoever has lost every share is no owner, whether or not the name is struck too.
+        facts = [fact for share in item.of("share") for fact in share.facts] or facts
+    return max(facts, key=_rank).removed_by if facts else ()
+
+
+def standing(item: Item) -> Item:
+    return item.only({fact for fact in item.every_fact() if not fact.removed_by})
+
+
+def last_state(item: Item) -> Item:
+    """A removed item as it stood at the end."""
+    return item.only(_last_facts(item))
+
+
+def _last_facts(item: Item) -> set[Fact]:
+    last: dict[str | None, float] = defaultdict(float)
+    for fact in item.facts:
+        last[fact.name] = max(last[fact.name], _rank(fact))
+    kept = {fact for fact in item.facts if _rank(fact) == last[fact.name]}
+    ranks = {part: max(map(_rank, part.every_fact()), default=0) for part in item.parts}
+    for part, rank in ranks.items():
+        if rank == max(other for peer, other in ranks.items() if peer.kind == part.kind):
+            kept |= _last_facts(part)
+    return kept
+
+
+def _rank(fact: Fact) -> float:
+    """Basis numbers grow with time."""
+    return max(map(int, fact.removed_by), default=inf)
