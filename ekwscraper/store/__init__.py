@@ -1,0 +1,141 @@
+"""Everything that is kept, in the product's own words, on SQLite or MongoDB."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from heapq import merge
+from typing import Self, TypeVar
+
+from pydantic import BaseModel
+
+from ekwscraper.config import home
+from ekwscraper.errors import UserError
+from ekwscraper.reading.page import RawPage
+from ekwscraper.store.backend import Backend, Table, ordinal
+from ekwscraper.store.head import LEASE_WAIT_SECONDS, Head, Lease
+from ekwscraper.store.pages import Pages
+from ekwscraper.store.records import Records
+from ekwscraper.store.rows import Absence, Quarantined, Row, Run, Staged, Visit
+from ekwscraper.store.sqlite import Sqlite
+
+FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class _Number(Row):
+    value: int
+
+
+class Store:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self._numbers = Table(backend, "numbers", "", _Number)
+        found = self._numbers.update("format", lambda row: row or _Number(value=FORMAT)).value
+        if found != FORMAT:
+            raise UserError(
+                f"The store has format {found}, and this ekwscraper reads format {FORMAT}. "
+                "Nothing was changed; upgrade ekwscraper."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.backend.close()
+
+    def sources(self) -> list[str]:
+        """Those that have ever been written."""
+        return self.backend.keys("heads", "")
+
+    def pages(self, source: str) -> Pages:
+        return Pages(self.backend, source)
+
+    def find_page(self, prefix: str) -> tuple[str, RawPage]:
+        """The source and the page whose id starts so."""
+        found = {
+            page.id: (source, page)
+            for source in self.sources()
+            for page in self.pages(source).find(prefix.strip().lower())
+        }
+        if len(found) > 1:
+            raise UserError(f"Several raw pages start with {prefix!r}. Give more of the id.")
+        if not found:
+            raise UserError(f"No raw page starts with {prefix!r}. It may have expired.")
+        return found.popitem()[1]
+
+    def records(self, source: str) -> Records:
+        return Records(self.backend, source)
+
+    def quarantine(self, source: str) -> Table[Quarantined]:
+        """By subject."""
+        return Table(self.backend, "quarantine", source, Quarantined)
+
+    def absences(self, source: str) -> Table[Absence]:
+        """By subject."""
+        return Table(self.backend, "absences", source, Absence)
+
+    def visits(self, run: Run) -> Table[Visit]:
+        """By subject."""
+        return Table(self.backend, "visits", f"{run.source}/{run.id}", Visit)
+
+    def staged(self, run: Run) -> Table[Staged]:
+        """By key and subject, so that two pages with one key both show."""
+        return Table(self.backend, "staged", f"{run.source}/{run.id}", Staged)
+
+    def state(self, kind: str, model: type[M]) -> Table[M]:
+        """Small shared facts of one kind, such as each host's budget."""
+        return Table(self.backend, "state", kind, model)
+
+    def next_run_id(self) -> int:
+        return self._numbers.update("run", lambda n: _Number(value=n.value + 1 if n else 1)).value
+
+    def save_run(self, run: Run) -> None:
+        self._runs(run.source).put({ordinal(run.id): run})
+
+    def runs(self, source: str | None = None) -> Iterator[Run]:
+        """Newest first."""
+        names = [source] if source else self.sources()
+        each = (self._runs(name).values(reverse=True) for name in names)
+        return merge(*each, key=lambda run: -run.id)
+
+    def run(self, id: int) -> Run:
+        for source in self.sources():
+            if run := self._runs(source).get(ordinal(id)):
+                return run
+        raise UserError(f"There is no run {id}. See: ekwscraper runs")
+
+    def _runs(self, source: str) -> Table[Run]:
+        return Table(self.backend, "runs", source, Run)
+
+    @contextmanager
+    def writing(self, source: str, wait: float = LEASE_WAIT_SECONDS) -> Iterator[Lease]:
+        """Become the source's one writer, or raise BusyError."""
+        lease = Lease(Table(self.backend, "heads", "", Head), source, wait)
+        try:
+            self.records(source).settle(lease)
+            yield lease
+        finally:
+            lease.release()
+
+
+def open_store() -> Store:
+    """The store that the environment names."""
+    uri = os.environ.get("EKWSCRAPER_STORE", "").strip()
+    return Store(open_backend(uri))
+
+
+def open_backend(uri: str) -> Backend:
+    if not uri:
+        return Sqlite(home() / "store.sqlite3")
+    if not uri.startswith(("mongodb://", "mongodb+srv://")):
+        raise UserError(
+            "EKWSCRAPER_STORE must start with mongodb://. Unset it to use SQLite in the data "
+            "folder, which EKWSCRAPER_HOME names."
+        )
+    # pymongo is slow to import, and warns about its own use of cryptography.
+    with warnings.catch_warnings(action="ignore"):
+        from ekwscraper.store.mongodb import MongoDb
+
+    return MongoDb(uri)

@@ -1,0 +1,138 @@
+"""The few operations that a database must offer, and typed tables on top of them.
+
+Nothing here needs a transaction, because a standalone MongoDB has none.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from ekwscraper.reading.outcome import Fields
+
+BATCH = 500
+SEPARATOR = "\x01"
+"""Joins the parts of a key. It sorts before all text, so joined keys keep the first's order."""
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+class Backend(ABC):
+    """Rows of bytes under (table, part, key). Thread-safe; failures raise StoreError."""
+
+    @abstractmethod
+    def get(self, table: str, part: str, keys: Sequence[str]) -> dict[str, bytes]: ...
+
+    @abstractmethod
+    def keys(self, table: str, part: str, among: Sequence[str] | None = None) -> list[str]:
+        """The keys that exist, without reading their rows."""
+
+    @abstractmethod
+    def between(
+        self, table: str, part: str, low: str, high: str, limit: int, reverse: bool
+    ) -> list[tuple[str, bytes]]:
+        """The first rows in key order with low <= key < high."""
+
+    @abstractmethod
+    def put(self, table: str, part: str, rows: Mapping[str, bytes]) -> None: ...
+
+    @abstractmethod
+    def swap(self, table: str, part: str, key: str, old: bytes | None, new: bytes) -> bool:
+        """Write the row only if it still is `old`, atomically across processes."""
+
+    @abstractmethod
+    def delete(self, table: str, part: str, keys: Sequence[str] | None) -> None:
+        """Delete these rows, or with None the whole part."""
+
+    @abstractmethod
+    def parts(self, table: str) -> list[str]: ...
+
+    @abstractmethod
+    def mirror(self, source: str, records: Mapping[str, Fields | None]) -> None:
+        """Follow a publication in whatever other clients query. None removes a record."""
+
+    @abstractmethod
+    def sync(self) -> None:
+        """Make all that was written survive a power cut."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def scan(
+        self, table: str, part: str, prefix: str = "", reverse: bool = False
+    ) -> Iterator[tuple[str, bytes]]:
+        """Holds no cursor between batches, so the caller may write as it goes."""
+        low, high, limit = prefix, prefix + "\U0010ffff", 16
+        while True:
+            rows = self.between(table, part, low, high, limit, reverse)
+            yield from rows
+            if len(rows) < limit:
+                return
+            last = rows[-1][0]
+            low, high = (low, last) if reverse else (last + SEPARATOR, high)
+            limit = min(limit * 4, BATCH)
+
+
+class Table(Generic[M]):
+    """Rows of one model by key."""
+
+    def __init__(self, backend: Backend, name: str, part: str, model: type[M]) -> None:
+        self._backend, self._at, self._model = backend, (name, part), model
+
+    def get(self, key: str) -> M | None:
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Iterable[str]) -> dict[str, M]:
+        return {
+            key: self._model.model_validate_json(row)
+            for batch in batched(keys)
+            for key, row in self._backend.get(*self._at, batch).items()
+        }
+
+    def keys(self) -> list[str]:
+        return self._backend.keys(*self._at)
+
+    def items(self, prefix: str = "", reverse: bool = False) -> Iterator[tuple[str, M]]:
+        for key, row in self._backend.scan(*self._at, prefix, reverse):
+            yield key, self._model.model_validate_json(row)
+
+    def values(self, prefix: str = "", reverse: bool = False) -> Iterator[M]:
+        return (row for _, row in self.items(prefix, reverse))
+
+    def put(self, rows: Mapping[str, M]) -> None:
+        for batch in batched(rows.items()):
+            self._backend.put(*self._at, {key: encode(row) for key, row in batch})
+
+    def update(self, key: str, change: Callable[[M | None], M]) -> M:
+        """Change one row atomically. `change` runs again if another process got there first."""
+        while True:
+            old = self._backend.get(*self._at, [key]).get(key)
+            row = change(None if old is None else self._model.model_validate_json(old))
+            new = encode(row)
+            if new == old or self._backend.swap(*self._at, key, old, new):
+                return row
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for batch in batched(keys):
+            self._backend.delete(*self._at, batch)
+
+    def clear(self) -> None:
+        self._backend.delete(*self._at, None)
+
+
+def encode(row: BaseModel) -> bytes:
+    return row.__pydantic_serializer__.to_json(row)
+
+
+def batched(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def ordinal(number: int) -> str:
+    """A number as a key that sorts."""
+    return f"{number:010d}"

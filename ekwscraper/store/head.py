@@ -1,0 +1,128 @@
+"""A source's head row: the pointer to what is published, and who may move it.
+
+They share a row so that one compare-and-swap both checks the fencing token and publishes.
+"""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+import psutil
+from pydantic import Field
+
+from ekwscraper.errors import BusyError, StoreError
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import Origin, Row, now
+
+LEASE_TIME = timedelta(seconds=30)
+LEASE_WAIT_SECONDS = 5.0
+
+
+class Process(Row):
+    machine: str
+    pid: int
+    started: float
+
+    @classmethod
+    def current(cls) -> Self:
+        started = psutil.Process().create_time()
+        return cls(machine=socket.gethostname(), pid=os.getpid(), started=started)
+
+    def is_known_dead(self) -> bool:
+        if self.machine != socket.gethostname():
+            return False
+        try:
+            process = psutil.Process(self.pid)
+            # The start time tells a reused pid; it wobbles when the clock is adjusted.
+            reused = abs(process.create_time() - self.started) > 2
+            return reused or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+        except psutil.AccessDenied:
+            return False
+
+
+class Publication(Row):
+    number: int
+    run: int
+    kind: Literal["run", "doubts", "rollback"]
+    time: datetime
+    part: str
+    """Where its changes are."""
+
+
+class Head(Row):
+    token: int = 0
+    writer: Process | None = None
+    expires: datetime | None = None
+    latest: Publication | None = None
+    folded: bool = True
+    """Until then, readers lay the latest publication's changes over the records."""
+    undoable: list[Publication] = Field(default_factory=list)
+    """The last runs published, oldest first, whose changes are kept for a rollback."""
+    parts: list[str] = Field(default_factory=list)
+    """Every part that may hold changes, so that a crash leaves no orphan."""
+    origin: Origin | None = None
+
+    @property
+    def is_taken(self) -> bool:
+        if self.writer is None or self.expires is None:
+            return False
+        return self.expires > now() and not self.writer.is_known_dead()
+
+
+class Lease:
+    """The right to write one source, renewed in the background until it is released."""
+
+    def __init__(self, heads: Table[Head], source: str, wait: float = LEASE_WAIT_SECONDS) -> None:
+        self._heads, self.source = heads, source
+        deadline = time.monotonic() + wait
+        while True:
+            try:
+                self.token = heads.update(source, self._take).token
+                break
+            except BusyError:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.1)
+        self._released = threading.Event()
+        threading.Thread(target=self._keep_alive, daemon=True).start()
+
+    def _take(self, head: Head | None) -> Head:
+        head = head or Head()
+        if head.writer and head.is_taken:
+            raise BusyError(
+                f"{self.source} is being written by process {head.writer.pid} on "
+                f"{head.writer.machine}. Nothing was changed; try again when it has finished."
+            )
+        head.token, head.writer = head.token + 1, Process.current()
+        head.expires = now() + LEASE_TIME
+        return head
+
+    def change(self, edit: Callable[[Head], object] = lambda head: None) -> Head:
+        """Renew the lease and edit the head, unless another writer has taken over."""
+
+        def fenced(head: Head | None) -> Head:
+            if head is None or head.token != self.token or head.writer is None:
+                raise BusyError(f"Another writer took over {self.source}; this one stops.")
+            head.expires = now() + LEASE_TIME
+            edit(head)
+            return head
+
+        return self._heads.update(self.source, fenced)
+
+    def _keep_alive(self) -> None:
+        while not self._released.wait(LEASE_TIME.total_seconds() / 6):
+            # A lease that is lost shows at the next fenced write.
+            with suppress(StoreError):
+                self.change()
+
+    def release(self) -> None:
+        self._released.set()
+        with suppress(StoreError):
+            self.change(lambda head: setattr(head, "writer", None))

@@ -1,0 +1,231 @@
+"""What the store holds. Stored data outlives releases: add fields with defaults, or migrate."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from hashlib import sha256
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ekwscraper.audit.evidence import Finding, Statistics
+from ekwscraper.reading.outcome import Diagnosis, Fields, Violation
+from ekwscraper.reading.page import RawPage
+
+Origin = Literal["loopback", "real"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class PageRef(Row):
+    """One arrival of a page: all of it but the body."""
+
+    id: str
+    url: str
+    time: datetime
+    encoding: str
+    role: str | None
+    status: int
+    headers: dict[str, str]
+    file: str | None
+
+    @classmethod
+    def of(cls, page: RawPage) -> Self:
+        return cls.model_validate(page, from_attributes=True)
+
+    def with_body(self, body: bytes) -> RawPage:
+        return RawPage(
+            self.url,
+            body,
+            self.time,
+            self.encoding,
+            self.role,
+            self.status,
+            self.headers,
+            self.file,
+        )
+
+
+class Doubt(Row):
+    """Why a record is stale. Reading these pages, or later ones, lifts it."""
+
+    reason: str
+    since: datetime
+    pages: list[str] = Field(default_factory=list)
+
+
+class Entry(Row):
+    """A record with its provenance."""
+
+    key: str
+    subject: str
+    fields: Fields
+    if_stale: Fields
+    run: int
+    pages: list[PageRef]
+    options: dict[str, str]
+    parser_version: str
+    reliability: str
+    first_seen: datetime
+    last_changed: datetime
+    last_verified: datetime
+    undated: bool
+    """`last_verified` is only a file's time."""
+    incomplete: list[str]
+    doubt: Doubt | None = None
+
+    def exported(self) -> Fields:
+        meta = {
+            "key": self.key,
+            "run": self.run,
+            "raw_pages": [page.id for page in self.pages],
+            "parser_version": self.parser_version,
+            "first_seen": self.first_seen.isoformat(timespec="seconds"),
+            "last_changed": self.last_changed.isoformat(timespec="seconds"),
+            "last_verified": self.last_verified.isoformat(timespec="seconds"),
+            "stale": self.doubt is not None,
+            "stale_reason": self.doubt.reason if self.doubt else None,
+            "incomplete": self.incomplete,
+            "reliability": self.reliability,
+        }
+        return self.fields | (self.if_stale if self.doubt else {}) | {"_meta": meta}
+
+
+class Staged(Row):
+    entry: Entry
+    seen: list[str]
+    """Every page that its reader was given, used or not."""
+
+
+class Change(Row):
+    """What one publication does to one record."""
+
+    key: str
+    before: Entry | None
+    after: Entry | None
+    new_version: bool
+    """Its content changes, and not only its provenance."""
+
+
+class Version(Row):
+    """A step in a record's history."""
+
+    key: str
+    publication: int
+    run: int
+    time: datetime
+    entry: Entry | None
+    """None where the record was removed."""
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    FETCHED = "fetched"
+    PARSED = "parsed"
+    NOT_FOUND = "not_found"
+    SKIPPED = "skipped"
+    """Not asked for, because what is published is known to hold."""
+    QUARANTINED = "quarantined"
+    UNFETCHED = "unfetched"
+    DISALLOWED = "disallowed"
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Status.QUARANTINED, Status.UNFETCHED, Status.DISALLOWED)
+
+
+class Visit(Row):
+    """What became of one subject in one run."""
+
+    subject: str
+    status: Status
+    sitting: int
+    time: datetime = Field(default_factory=now)
+    pages: list[PageRef] = Field(default_factory=list)
+    options: dict[str, str] = Field(default_factory=dict)
+    layouts: dict[str, str] = Field(default_factory=dict)
+    """By page id."""
+    keys: list[str] = Field(default_factory=list)
+    doubted: list[str] = Field(default_factory=list)
+    violations: list[Violation] = Field(default_factory=list)
+    warnings: list[Violation] = Field(default_factory=list)
+
+
+class Attempt(Row):
+    run: int
+    parser_version: str
+    outcome: str
+    time: datetime
+
+
+class Quarantined(Row):
+    """A subject whose pages wait for a new parser, new pages or a person."""
+
+    source: str
+    visit: Visit
+    """The latest one that failed."""
+    status: Literal["quarantined", "reprocessing", "reviewed", "failed"] = "quarantined"
+    attempts: list[Attempt]
+
+    @property
+    def id(self) -> str:
+        return sha256(f"{self.source} {self.visit.subject}".encode()).hexdigest()[:8]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("quarantined", "reprocessing")
+
+
+class Verdict(StrEnum):
+    RUNNING = "running"
+    PUBLISHED = "published"
+    PARTIAL = "partial"
+    HELD = "held"
+    FAILED = "failed"
+    STOPPED = "stopped"
+    CRASHED = "crashed"
+
+    @property
+    def exit_code(self) -> int:
+        codes = {"published": 0, "partial": 3, "held": 4, "failed": 4, "stopped": 5}
+        return codes.get(self, 1)
+
+
+class Run(Row):
+    id: int
+    source: str
+    kind: Literal["crawl", "import", "replay"]
+    parser_version: str
+    scope: str = ""
+    """What was asked for. Only runs of one scope resume or are compared with each other."""
+    sample: bool = False
+    origin: Origin | None = None
+    started: datetime = Field(default_factory=now)
+    ended: datetime | None = None
+    sitting: int = 1
+    """Goes up each time that the run is resumed."""
+    complete: bool = False
+    verdict: Verdict = Verdict.RUNNING
+    diagnosis: Diagnosis | None = None
+    counts: dict[str, int] = Field(default_factory=dict)
+    evidence: list[str] = Field(default_factory=list)
+    page: str | None = None
+    next_step: str = ""
+    findings: list[Finding] = Field(default_factory=list)
+    statistics: Statistics = Field(default_factory=dict)
+
+    @property
+    def is_published(self) -> bool:
+        return self.verdict in (Verdict.PUBLISHED, Verdict.PARTIAL)
+
+
+class Absence(Row):
+    """The source said that it has no such subject."""
+
+    time: datetime
+    pages: list[PageRef]
