@@ -15,3 +15,9 @@ class StoreError(UserError):
 
 class BusyError(StoreError):
     """Raise when another writer holds the source, or has taken it over."""
+
+
+class Interrupted(UserError):
+    """Raise when a person or the system ended a run before it could publish."""
+
+    exit_code = 5

@@ -40,8 +40,8 @@ class Evidence:
     comparisons: Iterable[Comparison]
     """In key order, and good for one pass."""
     counts: Mapping[str, int]
-    """Subjects by outcome (`parsed`, `not_found`, `quarantined`, `unfetched`, `disallowed`),
-    and `records`, `duplicates`."""
+    """Subjects by outcome (`parsed`, `not_found`, `skipped`, `quarantined`, `unfetched`,
+    `disallowed`, `pending`), and `records`, `duplicates`. A missing name means 0."""
     now: datetime
     causes: Sequence[Cause] = ()
     faults: Sequence[Violation] = ()

@@ -9,7 +9,8 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-MAX_PAGE_BYTES = 32 * 2**20
+MAX_PAGE_BYTES = 15 * 2**20
+"""Even a page that does not compress then fits in a MongoDB document."""
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,10 @@ class Source(ABC, Generic[D]):
     def view(self) -> View:
         return View()
 
+    def content(self, fields: Fields) -> Fields:
+        """What must differ for a record to count as changed."""
+        return {name: value for name, value in fields.items() if name not in self.volatile}
+
     def parse_key(self, typed: str) -> str:
         """The key that a person means. Raises UserError if it cannot be one."""
         return typed.strip()

@@ -1,0 +1,58 @@
+"""Commands that bring pages in."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ekwscraper.cli.report import print_report
+from ekwscraper.cli.terminal import progress_bar, stdout
+from ekwscraper.errors import UserError
+from ekwscraper.registry import load_source
+from ekwscraper.runs.importing import import_files
+from ekwscraper.store import open_store
+
+commands = typer.Typer()
+
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", show_default=False)]
+Arguments = Annotated[
+    list[str] | None, typer.Option("-a", metavar="NAME=VALUE", help="An argument of the source.")
+]
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def crawl(context: typer.Context, source: SourceName, arguments: Arguments = None) -> None:
+    """Crawl a source, audit the run and publish it. Takes the options of `scrapy crawl`."""
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "ekwscraper.settings"
+    from scrapy.cmdline import execute  # Only a crawl pays for Scrapy.
+
+    pairs = (f"-a{name}={value}" for name, value in parse_arguments(arguments).items())
+    execute(["scrapy", "crawl", source, *pairs, *context.args])
+
+
+@commands.command("import")
+def import_(
+    source: SourceName,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    arguments: Arguments = None,
+) -> None:
+    """Read saved pages, audit the run and publish it."""
+    reader = load_source(source)
+    with open_store() as store:
+        with progress_bar(f"Importing {source}") as progress:
+            run = import_files(store, reader, paths, parse_arguments(arguments), progress)
+        print_report(stdout(), store, reader, run)
+    raise typer.Exit(run.verdict.exit_code)
+
+
+def parse_arguments(arguments: list[str] | None) -> dict[str, str]:
+    parsed: dict[str, str] = {}
+    for argument in arguments or ():
+        name, equals, value = argument.partition("=")
+        if not equals or not name:
+            raise UserError(f"-a takes NAME=VALUE, not {argument!r}.")
+        if name in parsed:
+            raise UserError(f"-a {name} is given twice. Give it once.")
+        parsed[name] = value
+    return parsed

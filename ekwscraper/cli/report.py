@@ -1,0 +1,147 @@
+"""What a person reads about a run and about a record."""
+
+from itertools import islice
+
+from rich.console import Console
+from rich.table import Table
+
+from ekwscraper.cli.terminal import count, plain, say, table
+from ekwscraper.registry import AnySource
+from ekwscraper.store import Store
+from ekwscraper.store.backend import batched
+from ekwscraper.store.rows import Entry, Run, Status, Verdict, Visit, now
+
+TABLE_ROWS, PROBLEMS = 100, 10
+STYLES = {Verdict.PUBLISHED: "bold green", Verdict.PARTIAL: "bold yellow"}
+COUNTS = {
+    "new": "new",
+    "changed": "changed",
+    "unchanged": "unchanged",
+    "skipped": "not asked for again",
+    "older": "older than what is published, so not used",
+    "removed": "removed",
+    "not_found": "not found",
+    "quarantined": "quarantined",
+    "unfetched": "not usable",
+    "disallowed": "not permitted",
+    "pending": "not reached",
+    "stale": "now stale",
+}
+
+
+def print_report(
+    console: Console, store: Store, source: AnySource, run: Run, in_full: bool = False
+) -> None:
+    """The run's records, its problems and, last so that it stays in view, its verdict."""
+    problems: list[Visit] = []
+    keys: list[str] = []
+    for visit in store.visits(run).values():
+        if visit.sitting == run.sitting:
+            absent = source.lookup and visit.status is Status.NOT_FOUND
+            if absent or visit.violations or visit.warnings:
+                problems.append(visit)
+            # Also those that failed: the reader should see what is left of them, and how old.
+            keys += [visit.subject] if source.lookup else visit.keys
+    if run.is_published or source.lookup:
+        _print_records(console, store, source, list(dict.fromkeys(keys)), in_full)
+    problems.sort(key=lambda visit: not visit.violations)
+    for visit in problems if in_full else problems[:PROBLEMS]:
+        print_problem(console, visit)
+    if not in_full and len(problems) > PROBLEMS:
+        say(console, f"… and {len(problems) - PROBLEMS:,} more: ekwscraper run {run.id}\n")
+    _print_verdict(console, store, run, in_full)
+
+
+def print_problem(console: Console, visit: Visit) -> None:
+    word = {Status.UNFETCHED: "not usable", Status.DISALLOWED: "not permitted"}.get(
+        visit.status, visit.status.replace("_", " ")
+    )
+    if visit.status is Status.NOT_FOUND:
+        say(console, f"{visit.subject} not found: the source says that it does not exist.")
+    for problems, label, style in (visit.violations, word, "red"), (visit.warnings, "note", ""):
+        for problem in problems:
+            where = f": {problem.where}" if problem.where else ""
+            say(console, f"{visit.subject} {label}{where}", style)
+            say(console, f"  {problem.message}")
+    console.line()
+
+
+def print_record(console: Console, source: AnySource, entry: Entry) -> None:
+    say(console, f"{source.name} {entry.key}", "bold")
+    if entry.doubt:
+        say(console, f"STALE: {entry.doubt.reason}", "bold red")
+    if entry.incomplete:
+        say(console, f"INCOMPLETE: {', '.join(entry.incomplete)}", "bold yellow")
+    for block in source.view.blocks(entry.exported(), now()):
+        print_lines(console, block.heading, block.lines)
+    dated = " (the file's time; the page has no date)" if entry.undated else ""
+    provenance = [
+        ("Last verified", f"{entry.last_verified:%Y-%m-%d %H:%M %z}{dated}"),
+        ("Read by", f"run {entry.run}, parser {entry.parser_version}"),
+        ("Raw pages", " ".join(page.id[:10] for page in entry.pages)),
+    ]
+    print_lines(console, "Provenance", provenance)
+
+
+def print_lines(console: Console, heading: str, lines: list[tuple[str, str]]) -> None:
+    console.line()
+    if heading:
+        say(console, heading, "bold underline")
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", max_width=32, overflow="fold")
+    grid.add_column(overflow="fold")
+    for label, text in lines:
+        grid.add_row(plain(label), plain(text))
+    console.print(grid)
+
+
+def _print_records(
+    console: Console, store: Store, source: AnySource, keys: list[str], in_full: bool
+) -> None:
+    records, time = store.records(source.name), now()
+    entries = (
+        e for batch in batched(keys, 100) for _, e in sorted(records.get_many(batch).items())
+    )
+    shown = list(islice(entries, TABLE_ROWS))
+    if not shown or source.view.summary(shown[0].exported(), time) is None:
+        return
+    shown += entries if in_full else []
+    if len(shown) == 1:
+        print_record(console, source, shown[0])
+        console.line()
+    rows = [source.view.summary(entry.exported(), time) or {} for entry in shown]
+    console.print(table(rows[0], (row.values() for row in rows)))
+    if next(entries, None):
+        say(console, f"… and more. For all: ekwscraper export {source.name} -o {source.name}.xlsx")
+    console.line()
+
+
+def _print_verdict(console: Console, store: Store, run: Run, in_full: bool) -> None:
+    verdict = "published in part" if run.verdict is Verdict.PARTIAL else run.verdict
+    line = f"{run.source}: run {run.id} {verdict}{f' ({run.diagnosis})' if run.diagnosis else ''}."
+    if not run.is_published:
+        undoable = store.records(run.source).head().undoable
+        line += f" Run {undoable[-1].run} is still published." if undoable else ""
+    say(console, line, STYLES.get(run.verdict, "bold red"))
+    if "files" in run.counts:
+        ignored = run.counts.get("ignored_files")
+        aside = f"; {ignored:,} more are browser assets or system files" if ignored else ""
+        say(console, f"  {count(run.counts['files'], 'file')} read{aside}.")
+    if counts := describe_counts(run):
+        say(console, f"  {counts}.")
+    for evidence in run.evidence:
+        say(console, f"  {evidence}")
+    for finding in run.findings:
+        if finding.level == "warn" or in_full:
+            style = "yellow" if finding.level == "warn" else ""
+            say(console, f"  {finding.level}: {finding.message}", style)
+    if run.page:
+        say(console, f"  Example page: ekwscraper raw {run.page[:10]}")
+    if run.next_step:
+        say(console, f"  Next: {run.next_step}")
+
+
+def describe_counts(run: Run) -> str:
+    return ", ".join(
+        f"{n:,} {words}" for name, words in COUNTS.items() if (n := run.counts.get(name))
+    )

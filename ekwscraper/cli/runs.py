@@ -1,0 +1,68 @@
+"""Commands that show runs and the pages behind them."""
+
+import sys
+from itertools import islice
+from typing import Annotated
+
+import typer
+from pydantic_core import to_json
+
+from ekwscraper.cli.report import describe_counts, print_report
+from ekwscraper.cli.terminal import say, stderr, stdout, table
+from ekwscraper.registry import definition_file, load_source
+from ekwscraper.store import open_store
+
+commands = typer.Typer()
+
+AnySourceName = Annotated[str | None, typer.Argument(metavar="[SOURCE]", show_default=False)]
+
+
+@commands.command()
+def runs(
+    source: AnySourceName = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Every run, as a JSON array.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="How many the table shows.")] = 20,
+) -> None:
+    """Runs, newest first."""
+    with open_store() as store:
+        if source and source not in store.sources():
+            definition_file(source)
+        if as_json:
+            listed = [run.model_dump(mode="json") for run in store.runs(source)]
+            sys.stdout.buffer.write(to_json(listed, indent=2) + b"\n")
+            return
+        rows = [
+            (
+                run.id,
+                run.source,
+                run.kind,
+                f"{run.started.astimezone():%Y-%m-%d %H:%M}",
+                run.verdict,
+                run.diagnosis or "",
+                describe_counts(run),
+            )
+            for run in islice(store.runs(source), limit)
+        ]
+    headers = ("Run", "Source", "Kind", "Started", "Verdict", "Diagnosis", "Records")
+    stdout().print(table(headers, rows) if rows else "No runs yet.")
+
+
+@commands.command()
+def run(id: Annotated[int, typer.Argument(metavar="RUN")]) -> None:
+    """One run in full: every problem, and each gate of its audit."""
+    with open_store() as store:
+        found = store.run(id)
+        print_report(stdout(), store, load_source(found.source), found, in_full=True)
+
+
+@commands.command()
+def raw(id: Annotated[str, typer.Argument(metavar="PAGE", help="The start of its id.")]) -> None:
+    """A stored page, byte for byte when redirected to a file."""
+    with open_store() as store:
+        _, page = store.find_page(id)
+    about = f"{page.file or page.url}, HTTP {page.status}, {page.encoding}"
+    say(stderr(), f"{about}, first seen {page.time:%Y-%m-%d %H:%M:%S %z}", "dim")
+    if sys.stdout.isatty():
+        say(stdout(), page.text.replace("\r", ""))
+    else:
+        sys.stdout.buffer.write(page.body)

@@ -1,0 +1,148 @@
+"""Writes JSON Lines, CSV or XLSX. A file appears whole or not at all."""
+
+import csv
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from pydantic_core import to_json
+
+from ekwscraper.errors import UserError
+from ekwscraper.export.cells import defused
+from ekwscraper.reading.outcome import Fields
+from ekwscraper.reading.view import Row, View
+
+Sheets = dict[str, list[Row]]
+
+XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
+CUT = "… [cut: too long for a cell; JSON Lines has all of it]"
+
+
+def write_jsonl(records: Iterable[Fields], out: IO[bytes]) -> None:
+    for record in records:
+        out.write(to_json(record) + b"\n")
+
+
+def export_file(
+    path: Path, records: Iterable[Fields], sheets_of: Callable[[Fields], Sheets]
+) -> None:
+    kind = path.suffix.lower()
+    if kind not in (".jsonl", ".csv", ".xlsx"):
+        raise UserError(f"{path.name}: the name must end in .jsonl, .csv or .xlsx.")
+    with _replacing(path) as draft:
+        if kind == ".jsonl":
+            with draft.open("wb") as out:
+                write_jsonl(records, out)
+        else:
+            with _Workbook(map(sheets_of, records)) as workbook:
+                (_write_csv if kind == ".csv" else _write_xlsx)(workbook, draft)
+
+
+def record_sheets(view: View, record: Fields, now: datetime) -> Sheets:
+    """The source's own sheets with provenance. Every row says whether it is stale."""
+    meta = record["_meta"]
+    first: Row = {
+        "stale": meta["stale"],
+        "stale_reason": meta["stale_reason"],
+        "incomplete": ", ".join(meta["incomplete"]),
+        "last_verified": meta["last_verified"],
+        "last_changed": meta["last_changed"],
+        "run": meta["run"],
+    }
+    return {
+        name: [row | ({"stale": meta["stale"]} if place else first) for row in rows]
+        for place, (name, rows) in enumerate(view.sheets(record, now).items())
+    }
+
+
+class _Workbook(SpooledTemporaryFile[bytes]):
+    """Rows wait here until all have been seen, since any of them may add a column."""
+
+    def __init__(self, records: Iterable[Sheets]) -> None:
+        super().__init__(4 * 2**20)
+        self.columns: dict[str, dict[str, None]] = {}
+        self._count = 0
+        for sheets in records:
+            for name, rows in sheets.items():
+                columns = self.columns.setdefault(name, {})
+                for row in rows:
+                    columns |= dict.fromkeys(row)
+            pickle.dump(sheets, self)
+            self._count += 1
+
+    def rows(self) -> Iterator[tuple[str, Row]]:
+        self.seek(0)
+        for _ in range(self._count):
+            for name, rows in pickle.load(self).items():
+                yield from ((name, row) for row in rows)
+
+
+def _write_csv(workbook: _Workbook, path: Path) -> None:
+    # The byte order mark makes Excel read Polish letters rightly.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        for first, columns in list(workbook.columns.items())[:1]:
+            writer = csv.writer(file)
+            writer.writerow(map(defused, columns))
+            for name, row in workbook.rows():
+                if name == first:
+                    writer.writerow(defused(row.get(column)) for column in columns)
+
+
+def _write_xlsx(workbook: _Workbook, path: Path) -> None:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    book = Workbook(path, {"constant_memory": True})
+    bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+    decimals = [book.add_format({"num_format": "#,##0." + "0" * (n or 1)}) for n in range(7)]
+    sheets, lines = {}, dict.fromkeys(workbook.columns, 0)
+    for name, columns in workbook.columns.items():
+        sheet = sheets[name] = book.add_worksheet(name[:31])
+        sheet.freeze_panes(1, 1)
+        for place, column in enumerate(columns):
+            sheet.write_string(0, place, column, bold)
+            sheet.set_column(place, place, max(18, len(column) + 4))
+    for name, row in workbook.rows():
+        sheet, line = sheets[name], lines[name] + 1
+        lines[name] = line
+        if line >= XLSX_ROWS or len(workbook.columns[name]) > XLSX_COLUMNS:
+            raise UserError(f"The sheet {name} is larger than Excel allows. Export to .jsonl.")
+        for place, column in enumerate(workbook.columns[name]):
+            match value := row.get(column):
+                case str() if len(value) > XLSX_CELL:
+                    sheet.write_string(line, place, value[: XLSX_CELL - len(CUT)] + CUT, text)
+                case str():
+                    sheet.write_string(line, place, value, text)
+                case Decimal() if places := len(f"{value:f}".partition(".")[2]):
+                    sheet.write_number(line, place, value, decimals[min(places, 6)])
+                case _:
+                    sheet.write(line, place, value)
+    for name, sheet in sheets.items():
+        if workbook.columns[name]:
+            sheet.autofilter(0, 0, lines[name], len(workbook.columns[name]) - 1)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.touch()
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        locked = isinstance(error, PermissionError) and path.exists()
+        advice = " If it is open in Excel, close it and try again." if locked else ""
+        raise UserError(f"Cannot write {path}: {error.strerror}.{advice}") from None

@@ -1,0 +1,63 @@
+"""Opens the run before the first request, and finishes it after the last item."""
+
+from contextlib import ExitStack
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter
+from twisted.python.failure import Failure
+
+from ekwscraper.errors import UserError
+from ekwscraper.hosts import origin_of
+from ekwscraper.runs.finish import finish
+from ekwscraper.runs.open_run import INTERRUPTED, opening
+from ekwscraper.spiders.component import Component
+from ekwscraper.store import open_store
+
+
+class RunLifecycle(Component):
+    """The crawl command closes `resources` once it has reported the run."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        spider, source = self.spider, self.spider.source
+        with ExitStack() as resources:
+            store = resources.enter_context(open_store())
+            origin = origin_of(spider.base_url)
+            spider.opened = resources.enter_context(
+                opening(store, source, "crawl", spider.scope, not source.lookup, origin)
+            )
+            self.resources = resources.pop_all()
+        crawler.signals.connect(self.item_error, signals.item_error)
+        crawler.signals.connect(self.spider_closed, signals.spider_closed)
+
+    def item_error(self, failure: Failure) -> None:
+        self.spider.error = self.spider.error or failure.value
+
+    def spider_closed(self) -> None:
+        """Not a coroutine: nothing is in flight any more, and the feeds must wait for it."""
+        spider, opened = self.spider, self.spider.opened
+        spider.await_store()
+        if spider.error:
+            return
+        if not spider.navigated:
+            opened.stop = opened.stop or INTERRUPTED
+        try:
+            if finish(opened).is_published and self.crawler.settings.getdict("FEEDS"):
+                self._feed()
+        except Exception as error:
+            spider.error = error
+
+    def _feed(self) -> None:
+        spider, run = self.spider, self.spider.opened.run
+        feeds = self.crawler.get_extension(FeedExporter)
+        try:
+            for entry in spider.opened.store.records(run.source).all():
+                if feeds and entry.run == run.id:
+                    # Not by signal, which would only log a feed that cannot be written.
+                    feeds.item_scraped(entry.exported(), spider)
+        except OSError as error:
+            raise UserError(
+                f"Run {run.id} is published, but its feed cannot be written: {error}. "
+                f"Use: ekwscraper export {run.source}"
+            ) from None

@@ -1,0 +1,68 @@
+"""One subject on its way through a run, and the pure steps that it takes."""
+
+import logging
+from dataclasses import dataclass, field
+
+from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Violation
+from ekwscraper.reading.source import Dossier
+from ekwscraper.registry import AnySource
+from ekwscraper.store.rows import Status
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(repr=False)
+class Case:
+    """The item of the Scrapy pipelines. It has no repr, so no log can print its content."""
+
+    dossier: Dossier
+    reading: Reading | None = None
+    """Set from the start if the pages never came."""
+    layouts: dict[str, str] = field(default_factory=dict)
+    """By page id."""
+
+    @classmethod
+    def failed(cls, dossier: Dossier, violation: Violation) -> "Case":
+        return cls(dossier, Reading(violations=(violation,)))
+
+    @property
+    def outcome(self) -> Reading:
+        if self.reading is None:
+            raise RuntimeError("The case has not been validated.")
+        return self.reading
+
+    @property
+    def status(self) -> Status:
+        violations = self.outcome.violations
+        if not violations:
+            return Status.NOT_FOUND if self.outcome.not_found else Status.PARSED
+        if any(violation.failure is Failure.READING for violation in violations):
+            return Status.QUARANTINED
+        if violations[0].diagnosis is Diagnosis.NOT_PERMITTED:
+            return Status.DISALLOWED
+        return Status.UNFETCHED
+
+
+def validate(source: AnySource, case: Case) -> Case:
+    if case.reading is None:
+        try:
+            case.reading = source.read(case.dossier)
+        except Exception as error:
+            case.reading = Reading(violations=(reader_crash(error),))
+    return case
+
+
+def reader_crash(error: Exception) -> Violation:
+    """A bug in a reader costs one subject, which waits in quarantine for the fix."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    where = f"{trace.tb_frame.f_globals.get('__name__')}:{trace.tb_lineno}" if trace else ""
+    # The exception's own message can quote the page, so it stays out of the log.
+    logger.error("The reader raised %s at %s.", type(error).__name__, where)
+    return Violation(
+        "reader_crashed",
+        Diagnosis.LAYOUT_CHANGED,
+        f"The reader raised {type(error).__name__} at {where}. This is a bug; please report it.",
+        field=where,
+    )

@@ -1,0 +1,173 @@
+"""Sets a run's staged records beside the published ones: what changes, goes, or turns stale."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import merge
+from itertools import groupby
+
+from ekwscraper.audit.evidence import Comparison
+from ekwscraper.runs.open_run import OpenRun
+from ekwscraper.runs.tally import Tally
+from ekwscraper.store.backend import batched
+from ekwscraper.store.rows import Change, Doubt, Entry, Staged, now
+
+
+@dataclass(frozen=True)
+class Pair:
+    key: str
+    before: Entry | None
+    staged: Staged | None
+
+
+class Reconciliation:
+    def __init__(self, opened: OpenRun, tally: Tally) -> None:
+        self._opened, self._tally = opened, tally
+        self._source, self._run = opened.source, opened.run
+        self.counts = Counter[str]()
+
+    def comparisons(self) -> Iterator[Comparison]:
+        """What the audit judges: the records as they would be after publishing."""
+        content = self._source.content
+        for pair in self._pairs():
+            before = content(pair.before.fields) if pair.before else None
+            if pair.staged:
+                if not self._is_older(pair):
+                    entry = pair.staged.entry
+                    page = entry.pages[0].id if entry.pages else None
+                    yield Comparison(
+                        pair.key, before, content(entry.fields), page, entry.last_verified
+                    )
+            elif pair.before and pair.before.subject in self._tally.skipped:
+                yield Comparison(pair.key, before, before, None, pair.before.last_verified)
+            elif pair.before and self._run.sample and not self._failure(pair.before):
+                yield Comparison(pair.key, before, None)
+
+    def changes(self) -> Iterator[Change]:
+        """For a run that is published."""
+        for pair in self._pairs():
+            if pair.staged:
+                yield from self._upsert(pair, pair.staged)
+            elif pair.before and self._is_gone(pair.before):
+                self.counts["removed"] += 1
+                yield Change(key=pair.key, before=pair.before, after=None, new_version=True)
+            elif pair.before:
+                yield from self._doubted(pair.before, self._unverified(pair.before))
+
+    def doubts(self, reason: str) -> Iterator[Change]:
+        """For a run that is not: each record that it failed to confirm turns stale."""
+        for pair in self._pairs():
+            if pair.before and not pair.staged:
+                yield from self._doubted(pair.before, self._unverified(pair.before))
+            elif pair.before and pair.staged and self._differs(pair) and not self._is_older(pair):
+                entry = pair.staged.entry
+                pages = [page.id for page in entry.pages]
+                doubt = Doubt(reason=reason, since=entry.last_verified, pages=pages)
+                yield from self._doubted(pair.before, doubt)
+
+    def _upsert(self, pair: Pair, staged: Staged) -> Iterator[Change]:
+        before, after, differs = pair.before, staged.entry, self._differs(pair)
+        if self._is_older(pair):
+            self.counts["older" if differs else "unchanged"] += 1
+            return
+        self.counts["new" if not before else "changed" if differs else "unchanged"] += 1
+        if before:
+            after.first_seen = before.first_seen
+            after.last_changed = after.last_changed if differs else before.last_changed
+            after.doubt = None if self._lifts(before.doubt, staged) else before.doubt
+            if self._run.kind == "import" and _page_ids(after) == _page_ids(before):
+                # Copying a file changes its time, and must not make the record younger.
+                after.last_verified, after.pages = before.last_verified, before.pages
+                after.subject = before.subject
+            if after.model_copy(update={"run": before.run}) == before:
+                return
+        yield Change(key=pair.key, before=before, after=after, new_version=differs)
+
+    def _differs(self, pair: Pair) -> bool:
+        if not pair.before or not pair.staged:
+            return True
+        old, new, content = pair.before, pair.staged.entry, self._source.content
+        return (content(old.fields), old.incomplete) != (content(new.fields), new.incomplete)
+
+    def _is_older(self, pair: Pair) -> bool:
+        if not pair.before or not pair.staged:
+            return False
+        old, new = pair.before, pair.staged.entry
+        if old.undated != new.undated:
+            return new.undated
+        if self._run.kind != "crawl" and _page_ids(old) < set(pair.staged.seen):
+            return False  # The reader had the published pages and more, and chose among them.
+        return new.last_verified < old.last_verified and _page_ids(old) != _page_ids(new)
+
+    def _lifts(self, doubt: Doubt | None, staged: Staged) -> bool:
+        if doubt is None or self._run.kind == "crawl":
+            return True
+        if doubt.pages and set(doubt.pages) <= set(staged.seen):
+            return True
+        return staged.entry.last_verified > doubt.since
+
+    def _failure(self, entry: Entry) -> Doubt | None:
+        tally = self._tally
+        return tally.failed_subjects.get(entry.subject) or tally.failed_keys.get(entry.key)
+
+    def _is_gone(self, entry: Entry) -> bool:
+        if self._source.lookup or self._failure(entry) or entry.subject in self._tally.skipped:
+            return False
+        return self._run.complete or (self._run.sample and entry.subject in self._tally.absent)
+
+    def _unverified(self, entry: Entry) -> Doubt | None:
+        """Why a record that the run did not read is now stale, if it is."""
+        if doubt := self._failure(entry):
+            about_the_past = doubt.since < entry.last_verified and self._run.kind != "crawl"
+            chosen_by_reader = _page_ids(entry) <= set(doubt.pages)
+            return None if about_the_past and not chosen_by_reader else doubt
+        if absence := self._tally.absent.get(entry.subject):
+            if self._run.kind != "crawl" and absence.time < entry.last_verified:
+                return None
+            return Doubt(reason="The source no longer finds it.", since=absence.time)
+        stop, asked = self._opened.stop, self._run.sample or entry.subject in self._tally.pending
+        if not asked or entry.subject in self._tally.skipped:
+            return None
+        if stop is None:
+            return Doubt(reason="A later crawl did not meet it.", since=now())
+        if self._opened.source_failed:
+            return Doubt(reason=f"A later crawl was stopped ({stop.diagnosis}).", since=now())
+        return None
+
+    def _doubted(self, entry: Entry, doubt: Doubt | None) -> Iterator[Change]:
+        if doubt is None:
+            return
+        self.counts["stale"] += 1
+        if entry.doubt is None or entry.doubt.since < doubt.since:
+            after = entry.model_copy(update={"doubt": doubt})
+            yield Change(key=entry.key, before=entry, after=after, new_version=False)
+
+    def _pairs(self) -> Iterator[Pair]:
+        store, tally = self._opened.store, self._tally
+        records, staged = store.records(self._source.name), store.staged(self._run).values()
+        if self._run.sample or (tally.failures and not self._source.lookup):
+            yield from _join(records.all(), staged)
+            return
+        named = {*tally.failed_subjects, *tally.failed_keys, *tally.absent, *tally.pending}
+        for batch in batched(staged):
+            published = records.get_many(row.entry.key for row in batch)
+            for row in batch:
+                named.discard(row.entry.key)
+                yield Pair(row.entry.key, published.get(row.entry.key), row)
+        for keys in batched(sorted(named)):
+            yield from (Pair(key, entry, None) for key, entry in records.get_many(keys).items())
+
+
+def _join(published: Iterator[Entry], staged: Iterator[Staged]) -> Iterator[Pair]:
+    both = merge(
+        (Pair(entry.key, entry, None) for entry in published),
+        (Pair(row.entry.key, None, row) for row in staged),
+        key=lambda half: half.key,
+    )
+    for key, group in groupby(both, key=lambda half: half.key):
+        halves = list(group)
+        yield Pair(key, halves[0].before, halves[-1].staged)
+
+
+def _page_ids(entry: Entry) -> set[str]:
+    return {page.id for page in entry.pages}

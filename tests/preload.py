@@ -1,0 +1,25 @@
+"""Imported once by the process that commands are forked from, to spare each its start-up."""
+
+from contextlib import suppress
+from importlib import import_module
+
+from scrapy.settings import Settings
+from scrapy.utils.misc import load_object, walk_modules_iter
+
+from ekwscraper.cli import build_app
+from ekwscraper.errors import UserError
+from ekwscraper.registry import load_source, source_names
+
+build_app()
+for module in ("scrapy.cmdline", "scrapy.crawler", "scrapy.core.downloader.handlers.http11"):
+    import_module(module)
+list(walk_modules_iter("scrapy.commands"))
+settings = Settings()
+settings.setmodule("ekwscraper.settings")
+for kind in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS", "ITEM_PIPELINES"):
+    for path, order in settings.getwithbase(kind).items():
+        if order is not None:
+            load_object(path)
+for name in source_names():
+    with suppress(UserError):
+        load_source(name)
