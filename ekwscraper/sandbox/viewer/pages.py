@@ -173,7 +173,8 @@ def _way_back(form_id: str) -> str:
 
 
 def _hidden(fields: Mapping[str, str]) -> str:
-    return "".join(f'<input value="{v}" name="{k}" type="hidden">' for k, v in fields.items())
+    inputs = (f'<input value="{v}" name="{k}" type="hidden">' for k, v in fields.items())
+    return "".join(inputs).replace(' value=""', "")
 
 
 def _listed_name(party: Party) -> str:
