@@ -7,7 +7,7 @@ base_url: https://przegladarka-ekw.ms.gov.pl
 # true keeps PESEL numbers and parents' names in records.
 personal_data: false
 
-watch: [encumbrances, flags, closure, owners, entries, mortgages, pending_applications]
+watch: [encumbrances, flags, owners, entries, mortgages, pending_applications]
 
 selectors:
   form: form#kryteriaWKW
@@ -47,8 +47,9 @@ markers:
   not_found: 'Księga o numerze: ?(?P<number>[\w /]+?) ?nie została odnaleziona'
   application_error: Wystąpił błąd w trakcie prze?twarzania operacji|HTTP Status [45]\d\d
   maintenance: (?i)przerw[aęy] (?:serwisow|techniczn|konserwacyjn)|prace (?:serwisow|konserwacyjn)
+  register_text: (?i)wzmian[ke]|hipote[kc]|ostrzeżeni|roszczeni|DZ\. ?KW
   empty: (?i)brak wpis(?:ów|u)
-  entry_start: Lp\. ?(?P<ordinal>\d+)\.?
+  entry_start: Lp\. ?(?P<ordinal>\d{1,6})\.?
   basis_column: Nr podstawy wpisu
   documents: DOKUMENTY BĘDĄCE PODSTAWĄ WPISU / DANE O WNIOSKU
   journal: '(?:DZ\. ?KW|REP\. ?C)\.?(?: ?/ ?\w*)+'
@@ -59,7 +60,7 @@ markers:
   history_documents: WNIOSKI I PODSTAWY WPISÓW W KSIĘDZE WIECZYSTEJ
   bases: Zestawienie rubryk - podstaw wpisów
   applications: Zestawienie rubryk - danych o wnioskach i chwil wpisów
-  enforcement: 'EGZEKU|KOMORNI|ZAJĘCI\w+ (?:\w+ ){0,2}(?:NIERUCHOMOŚCI|UDZIAŁ|PRAW|LOKAL|WIERZYTELNO)'
+  enforcement: '(?<!SIĘ )EGZEKU|KOMORNI|ZAJĘCI\w+ (?:\w+ ){0,2}(?:NIERUCHOMOŚCI|UDZIAŁ|PRAW|LOKAL|WIERZYTELNO)'
   warning: OSTRZEŻENI
   compulsory: PRZYMUSOW
   joint: \bŁĄCZN

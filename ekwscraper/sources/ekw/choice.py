@@ -69,7 +69,7 @@ def missing(section: str) -> str:
 def choose(number: str, pages: list[Page], wanted: list[str]) -> Choice:
     copies = [copy for page in pages for copy in _copies(number, page)]
     if any(copy.page.as_of for copy in copies):
-        copies = [copy for copy in copies if copy.page.kind != "fragment"]
+        copies = [copy for copy in copies if not _never_had_a_date(copy)]
     choice = Choice()
     faults: dict[str, Violation] = {}
     for name in (COVER, *wanted):
@@ -143,8 +143,12 @@ def _of_view(copies: list[Copy], view: str) -> list[Copy]:
     return [copy for copy in copies if copy.page.view == view and not _lost_its_date(copy)]
 
 
+def _never_had_a_date(copy: Copy) -> bool:
+    return copy.page.kind == "fragment" and copy.page.raw.role is None
+
+
 def _lost_its_date(copy: Copy) -> bool:
-    return copy.page.as_of is None and copy.page.kind != "fragment"
+    return copy.page.as_of is None and not _never_had_a_date(copy)
 
 
 def _latest(copies: list[Copy]) -> Copy:

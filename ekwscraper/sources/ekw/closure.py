@@ -6,9 +6,10 @@ from typing import Literal
 
 from ekwscraper.reading.outcome import Violation
 from ekwscraper.sources.ekw.choice import DAY, Choice
-from ekwscraper.sources.ekw.model import COVER, Cover, Note, SearchResult
+from ekwscraper.sources.ekw.model import COVER, Cover, SearchResult
 from ekwscraper.sources.ekw.number import find_numbers
 from ekwscraper.sources.ekw.pages import Page
+from ekwscraper.sources.ekw.parts import Note
 from ekwscraper.sources.ekw.section import Section
 
 

@@ -7,7 +7,7 @@ from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import PARTIES, Draft, Fact, Item, basis_numbers
 from ekwscraper.sources.ekw.grid import NOTHING, WIDTH, Cell, Row, layout, unknown_row
-from ekwscraper.sources.ekw.model import Document
+from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.privacy import quote
 
 VALUES_FROM, BASIS_FROM = 45, 90
@@ -121,7 +121,7 @@ class CurrentView:
 
     def _field_row(self, item: Item, row: Row) -> None:
         if row[-1].column == BASIS_FROM and row[-1].end == WIDTH:
-            item.basis += basis_numbers(row[-1].text)
+            (item.further_basis if item.shown else item.basis).extend(basis_numbers(row[-1].text))
             row = row[:-1]
         elif row[-1].end != BASIS_FROM or not item.shown:
             raise unknown_row(row, "lacks a cell")
@@ -131,7 +131,7 @@ class CurrentView:
         cells = [cell for cell in row if not self.markers.entry_start.fullmatch(cell.text)]
         labels = [cell for cell in cells if cell.end <= VALUES_FROM or cell.column == 0]
         values = cells[len(labels) :]
-        if not (labels and values and all(any(map(str.islower, c.text)) for c in labels)):
+        if not (labels and values and all(any(map(str.isalpha, c.text)) for c in labels)):
             raise unknown_row(row)
         if len(labels) == 1:
             self._field(item, labels[0], values)
@@ -161,7 +161,7 @@ class CurrentView:
     def _pair(self, part: Item, legend: list[str], cell: Cell) -> None:
         """A legend lists only the parts that are present, but values have commas of their own."""
         names = [self.site.label(part.kind, wording) for wording in legend]
-        if len(set(names)) == 1:
+        if len(set(names)) == 1 and part.kind != "natural_person":
             part.add(Fact(names[0], ", ".join(legend), cell.text))
             return
         bold = part.kind in PARTIES and cell.bold and cell.text.startswith(f"{cell.bold},")

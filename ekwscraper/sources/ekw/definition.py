@@ -63,6 +63,7 @@ class Markers(Strict):
     not_found: Marker
     application_error: Marker
     maintenance: Marker
+    register_text: Marker
     empty: Marker
     entry_start: Marker
     basis_column: Marker

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ekwscraper.sources.ekw.grid import NOTHING, layout
-from ekwscraper.sources.ekw.model import Document
+from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.privacy import quote
 
 PARTIES = ("natural_person", "legal_entity", "state_treasury", "local_government")
@@ -38,6 +38,8 @@ class Item:
     parts: list["Item"] = field(default_factory=list)
     basis: list[str] = field(default_factory=list)
     """What the current view cites for the whole entry; the full view cites fact by fact."""
+    further_basis: list[str] = field(default_factory=list)
+    """What it cites for single rows."""
     shown: set[str | None] = field(default_factory=set)
     """The fields that the page has a row for, empty ones too."""
 
@@ -85,8 +87,8 @@ class Item:
         return [fact for item in self.walk() for fact in item.facts]
 
     def cited(self) -> list[str]:
-        numbers = {*self.basis, *(number for fact in self.every_fact() for number in fact.basis)}
-        return sorted(numbers, key=int)
+        numbers = {number for fact in self.every_fact() for number in fact.basis}
+        return sorted({*self.basis, *self.further_basis, *numbers}, key=int)
 
     def only(self, kept: set[Fact]) -> "Item":
         facts = [fact for fact in self.facts if fact in kept]

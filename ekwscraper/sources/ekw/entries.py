@@ -10,7 +10,8 @@ from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import DETAIL, PARTIES, Draft, Item
 from ekwscraper.sources.ekw.grid import NOTHING, layout
-from ekwscraper.sources.ekw.model import (
+from ekwscraper.sources.ekw.number import find_numbers
+from ekwscraper.sources.ekw.parts import (
     AttachedRight,
     Building,
     Detail,
@@ -25,7 +26,6 @@ from ekwscraper.sources.ekw.model import (
     SeparatedFlat,
     Share,
 )
-from ekwscraper.sources.ekw.number import find_numbers
 from ekwscraper.sources.ekw.versions import last_state, removed_by, standing
 from ekwscraper.sources.ekw.words import read_words
 
@@ -226,8 +226,13 @@ def details(*items: Item) -> list[Detail]:
 
 
 def _entered(item: Item, *parts: Item) -> dict[str, Any]:
-    caption = item.joined("caption", " ")
-    return {"caption": caption, "details": details(item, *parts), "basis": item.cited()}
+    basis = item.basis or item.cited()
+    return {
+        "caption": item.joined("caption", " "),
+        "details": details(item, *parts),
+        "basis": basis,
+        "further_basis": [number for number in item.cited() if number not in basis],
+    }
 
 
 def _plain(item: Item, *names: str) -> dict[str, Any]:

@@ -6,13 +6,13 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
-from ekwscraper.sources.ekw.model import Area
 from ekwscraper.sources.ekw.number import find_numbers
+from ekwscraper.sources.ekw.parts import Area
 from ekwscraper.sources.ekw.privacy import quote
 
 WARSAW = ZoneInfo("Europe/Warsaw")
 MOMENT = re.compile(
-    r"(\d{4})-(\d\d)-(\d\d)(?:(?:,? |-)(\d\d)[:.](\d\d)(?:[:.](\d\d)(?:\.(\d{1,6}))?)?)?"
+    r"([12]\d{3})-(\d\d)-(\d\d)(?:(?:,? |-)(\d\d)[:.](\d\d)(?:[:.](\d\d)(?:\.(\d{1,6}))?)?)?"
 )
 
 _NUMERAL = r"(?P<whole>\d{1,3}(?:(?: \d{3}){1,5}|(?:\.\d{3}){1,5}(?=,))|\d{1,18})"

@@ -17,7 +17,8 @@ from ekwscraper.sources.ekw.draft import (
     is_basis,
 )
 from ekwscraper.sources.ekw.grid import WIDTH, Cell, Row, layout, unknown_row
-from ekwscraper.sources.ekw.model import COVER, Document
+from ekwscraper.sources.ekw.model import COVER
+from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.privacy import quote
 
 LABELS_END, VALUE_FROM = 45, 65
@@ -53,7 +54,7 @@ class FullView:
         self._end_heading("")
         self.draft.documents = _Documents(self.draft.section, self.site).read(rows[end:])
         lacking = sorted({"pending", "comment"} - self.kinds_seen)
-        if lacking and self.kinds_seen and self.draft.section != COVER:
+        if lacking and not self.draft.says_empty and self.draft.section != COVER:
             raise layout("row_missing", f"The section lacks its {lacking[0]} rubric.", lacking[0])
         return self.draft
 

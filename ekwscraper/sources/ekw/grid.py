@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -19,6 +20,8 @@ _NOT_PLAIN = (
     '[style*="display:none" i], [style*="display: none" i], [style*="line-through" i], '
     '[style*="visibility:hidden" i], [style*="visibility: hidden" i]'
 )
+# Most cells are labels, and the same on every page.
+_clean = lru_cache(maxsize=2048)(values.text)
 
 
 @dataclass(slots=True, eq=False)
@@ -54,7 +57,7 @@ def unknown_row(row: Row, why: str = "has a shape that is not known") -> Refusal
 
 def text_of(node: LexborNode) -> str:
     try:
-        return values.text(node.text())
+        return _clean(node.text())
     except Refusal:
         message = "Polish letters are garbled: the page was decoded or saved in a wrong charset."
         raise Refusal(Violation("garbled", Diagnosis.LOCALE, message)) from None

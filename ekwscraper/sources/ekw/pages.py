@@ -193,9 +193,10 @@ class _Reader:
             raise _cut_off()
         if len(contents) != 1:
             raise layout("content", f"The page has {len(contents)} blocks of content, not one.")
-        cells = f"td[colspan], {self.css.table}"
-        outside = len(self.tree.css(cells)) - len(contents[0].css(cells))
-        if outside:
+        contents[0].decompose()
+        self.tree.strip_tags(["script", "style"])
+        tables = self.tree.css_first(f"td[colspan], {self.css.table}")
+        if tables or self.markers.register_text.search(_words(self.tree.body)):
             raise layout("content", "Part of the register stands outside the block of content.")
 
     def _fragment(self, body: LexborNode) -> None:

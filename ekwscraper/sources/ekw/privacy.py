@@ -4,14 +4,15 @@ import re
 
 OMITTED = "[omitted]"
 
-_NAME = r"[^\W\d_]{3,}(?:-[^\W\d_]+)?"
+_NAME = r"(?!ORAZ\b|PESEL\b)[^\W\d_]{3,}(?:-[^\W\d_]+)?"
 # Either parent may have two given names; the mother's second cannot be told from what follows.
 _COUPLE = rf"{_NAME}(?:(?: {_NAME})? (?:I|ORAZ) {_NAME}| ?, ?{_NAME}(?= ?(?:[,;.)]|PESEL|$)))?"
 _CHILD = r"\b(?:SYN(?:A|OWI|EM|U|OWIE|ÓW|OM)?|C[ÓO]R(?:K[AIĘĄ]|CE|EK|KOM)|DZIEC(?:I|IOM|KO))\b:? "
 # Not the end of S.C. or K.P.C., nor the initial in a street's name.
 _INITIAL = r"(?<![\w./])(?<!\b\w\. )(?<!\b(?:UL|AL|PL|OS|IM)\. )(?<!REP\. )[SC](?:\. ?|/)"
 _PARENT = r"\b(?:RODZIC(?:E|ÓW)|OJCIEC|OJCA|MATKA|MATKI)\b ?[:-]? ?(?!I MATKI)"
-_PARENTS = re.compile(rf"({_CHILD}|{_INITIAL}|{_PARENT})(?!PESEL|MATK){_COUPLE}", re.IGNORECASE)
+_PARENTS = re.compile(rf"({_CHILD}|{_INITIAL}|{_PARENT})(?!MATK){_COUPLE}", re.IGNORECASE)
+_BOTH_PARENTS = re.compile(rf"({_CHILD}|{_INITIAL}){_NAME} I {_NAME}", re.IGNORECASE)
 
 _BIRTH_DATE = r"\d\d(?:[02468][1-9]|[13579][012])(?:0[1-9]|[12]\d|3[01])"
 _LABELLED_PESEL = re.compile(r"(PESEL\D{0,20}?)\d(?:[ -]?\d){8,11}", re.IGNORECASE)
@@ -24,7 +25,16 @@ _ENTERED_TEXT = re.compile(r"\b[A-ZÀ-ÞĄĆĘŁŃŚŹŻ]{2,}\b(?:\W+[A-ZÀ-ÞĄ
 
 
 def redact(text: str) -> str:
-    for pattern in (_LISTED_PARENTS, _PARENTS, _LABELLED_PESEL):
+    return _redact(text, _PARENTS)
+
+
+def redact_name(text: str) -> str:
+    """Firms have sons, mothers and initials in their names, so only a pair of parents goes."""
+    return _redact(text, _BOTH_PARENTS)
+
+
+def _redact(text: str, parents: re.Pattern[str]) -> str:
+    for pattern in (_LISTED_PARENTS, parents, _LABELLED_PESEL):
         text = pattern.sub(rf"\1{OMITTED}", text)
     return _BARE_PESEL.sub(OMITTED, text)
 

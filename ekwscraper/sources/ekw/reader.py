@@ -11,9 +11,10 @@ from ekwscraper.reading.source import Dossier, Source
 from ekwscraper.sources.ekw.choice import Choice, choose, missing, slug
 from ekwscraper.sources.ekw.closure import weigh_closure
 from ekwscraper.sources.ekw.definition import ViewerDefinition
-from ekwscraper.sources.ekw.model import PERSONAL, SECTIONS, Note, Register
+from ekwscraper.sources.ekw.model import SECTIONS, Register
 from ekwscraper.sources.ekw.number import find_numbers, is_valid, parse_number
 from ekwscraper.sources.ekw.pages import Page, PageKind, read_page
+from ekwscraper.sources.ekw.parts import PERSONAL, Note
 from ekwscraper.sources.ekw.verdict import assemble, disagreements
 from ekwscraper.sources.ekw.view import RegisterView
 from ekwscraper.sources.ekw.wording import note_text, place
@@ -116,6 +117,8 @@ class Registers(Source[ViewerDefinition]):
         number = dossier.subject
         closure = weigh_closure(number, pages, choice)
         notes = [note for c in choice.sections.values() for note in c.section.discrepancies]
+        # A closed register's owners may all have been struck out.
+        notes = [note for note in notes if not (closure.closed_on and note.code == "owner_missing")]
         notes += disagreements(choice)
         faults = choice.violations + [_violation(note, choice, waivable=True) for note in notes]
         # With nothing read there is nothing for a reviewer to accept.
@@ -164,11 +167,11 @@ def _failed_search(number: str, pages: list[Page], others: list[Page]) -> Iterat
     stopped_there = not any(page.kind in ("section", "fragment") for page in pages)
     for page in pages:
         answer = page.kind in ("result", "not_found")
+        if any(time > page.raw.time for time in answers):
+            continue
         if answer and page.number not in (None, number):
             message = f"The viewer answered about {page.number}."
             yield Violation("wrong_register", Diagnosis.IDENTITY, message, page=page.raw.id)
-        elif any(time > page.raw.time for time in answers):
-            continue
         elif page.kind == "not_found" and others:
             message = "The viewer found no such register, but earlier pages show it. Search again."
             yield Violation("not_found_now", Diagnosis.IDENTITY, message, page=page.raw.id)

@@ -8,7 +8,8 @@ from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import Fact, Item
 from ekwscraper.sources.ekw.grid import layout, text_of
-from ekwscraper.sources.ekw.model import Address, ListedOwner, SearchResult, UnfamiliarField
+from ekwscraper.sources.ekw.model import Address, ListedOwner, SearchResult
+from ekwscraper.sources.ekw.parts import UnfamiliarField
 
 _DIVISION = re.compile(r"([IVXLC]+) .*WIECZYSTYCH (.+)")
 _ADDRESS_PARTS = ("voivodeship", "county", "municipality", "district", "locality", "street")

@@ -16,23 +16,23 @@ from ekwscraper.sources.ekw.model import (
     COVER,
     Contents,
     Cover,
-    Entry,
     History,
+    Removed,
+    StruckValue,
+    ViewName,
+)
+from ekwscraper.sources.ekw.parts import (
+    Entry,
     MigrationComment,
     Mortgage,
     Note,
     Owner,
     PendingApplication,
     Remark,
-    Removed,
     Share,
-    StruckValue,
     UnfamiliarField,
-    ViewName,
 )
 from ekwscraper.sources.ekw.versions import last_state, removed_by, standing
-
-ENCUMBERING = ("III", "IV")
 
 _BESIDE_ENTRIES = ("pending", "comment")
 
@@ -189,7 +189,10 @@ class _Builder:
                 last_entry_number=item.one("last_entry_number"),
             )
             self.contents.migration_comments.append(comment)
-        elif fields.moment(item.one("decided_at")) is None:
+            return
+        # One application may be listed twice: as the notary sent it, and as the court took it in.
+        decisions = [fields.moment(text) for text in item.all("decided_at")]
+        if len(decisions) < max(1, len(item.all("filed_at"))):
             pending = PendingApplication(
                 section=self.name,
                 text=item.joined("text") or ", ".join(fact.text for fact in item.facts),
@@ -239,7 +242,9 @@ class _Builder:
                 code="uncited_basis", section=self.name, data={"numbers": ", ".join(uncited)}
             )
             section = self.section
-            (section.discrepancies if self.name in ENCUMBERING else section.warnings).append(note)
+            (section.warnings if self.name in ("I-O", "I-Sp") else section.discrepancies).append(
+                note
+            )
 
     def _check_shares(self) -> None:
         held: dict[str, list[Share]] = {}

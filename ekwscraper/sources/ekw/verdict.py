@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from ekwscraper.sources.ekw.choice import Choice, Chosen
 from ekwscraper.sources.ekw.closure import Closure
 from ekwscraper.sources.ekw.definition import ViewerDefinition
-from ekwscraper.sources.ekw.model import (
-    SECTIONS,
-    Contents,
-    History,
-    Note,
-    Register,
-    SectionSource,
-)
-from ekwscraper.sources.ekw.section import ENCUMBERING
+from ekwscraper.sources.ekw.model import SECTIONS, Contents, History, Register, SectionSource
+from ekwscraper.sources.ekw.parts import Note
+
+ENCUMBERING = ("III", "IV")
 
 
 def disagreements(choice: Choice) -> Iterator[Note]:

@@ -10,7 +10,7 @@ from ekwscraper.sources.ekw.grid import layout
 def removed_by(item: Item) -> tuple[str, ...]:
     """The basis that removed the whole item. One that was only amended has none."""
     facts = item.every_fact()
-    for fact in facts:
+    for fact in facts if item.kind in ("entry", "mortgage") else ():
         if fact.removed_by and fact.removed_by == fact.basis:
             message = f"Basis {', '.join(fact.basis)} both enters and removes one value."
             raise layout("struck_by_own_basis", message)

@@ -78,7 +78,7 @@ def _section(record: Fields, name: str) -> Lines:
 def _rest(part: Fields) -> Lines:
     yield "  Caption", part["caption"]
     yield from (("  Also", text) for text in phrases.details(part))
-    yield "  Basis", joined(*part["basis"])
+    yield "  Basis", joined(*part["basis"], *part["further_basis"])
 
 
 def _property(record: Fields) -> Lines:

@@ -52,7 +52,8 @@ _VALUES = {word: value for value, words in _SPELLINGS.items() for word in words.
 _NUMERAL = re.compile("|".join(sorted(_VALUES, key=len, reverse=True)))
 _NUMERALS = rf"(?:(?>{_NUMERAL.pattern}) ?)++"
 _CENTS = r"(?:GROSZ\w*|GR|(?:EURO)?CENT\w*|RAPP\w+|PENS\w*|FENIG\w*|SETN\w+)"
-_CURRENCY = r"[A-Z]+(?: [A-Z]+){0,2}?"
+_WORD = rf"(?!(?:{_NUMERAL.pattern}|{_CENTS})\b)[A-Z]+"
+_CURRENCY = rf"{_WORD}(?: {_WORD}){{0,2}}?"
 _SUM = re.compile(
     rf"(?:SLOWNIE )?(?P<whole>{_NUMERALS})(?P<before>{_CURRENCY})?? ?(?:(?:I|ORAZ) )?"
     rf"(?:(?P<digits>\d\d?) ?(?:/ ?100(?: {_CENTS})?|{_CENTS})|(?P<cents>{_NUMERALS}){_CENTS}"
