@@ -72,6 +72,12 @@ def print_record(console: Console, source: AnySource, entry: Entry) -> None:
         say(console, f"STALE: {entry.doubt.reason}", "bold red")
     if entry.incomplete:
         say(console, f"INCOMPLETE: {', '.join(entry.incomplete)}", "bold yellow")
+    if entry.drift:
+        say(
+            console,
+            f"DRIFT: its page has a new layout. See: ekwscraper drift {source.name}",
+            "yellow",
+        )
     for block in source.view.blocks(entry.exported(), now()):
         print_lines(console, block.heading, block.lines)
     dated = " (the file's time; the page has no date)" if entry.undated else ""
@@ -117,7 +123,9 @@ def _print_records(
 
 
 def _print_verdict(console: Console, store: Store, run: Run, in_full: bool) -> None:
-    verdict = "published in part" if run.verdict is Verdict.PARTIAL else run.verdict
+    verdict = (
+        "published in part" if run.verdict is Verdict.PARTIAL else run.verdict.replace("_", " ")
+    )
     line = f"{run.source}: run {run.id} {verdict}{f' ({run.diagnosis})' if run.diagnosis else ''}."
     if not run.is_published:
         undoable = store.records(run.source).head().undoable
@@ -135,6 +143,10 @@ def _print_verdict(console: Console, store: Store, run: Run, in_full: bool) -> N
         if finding.level == "warn" or in_full:
             style = "yellow" if finding.level == "warn" else ""
             say(console, f"  {finding.level}: {finding.message}", style)
+    for decision in run.decisions:
+        done = "Promoted" if decision.action == "promote" else "Rolled back"
+        when = f"{decision.time.astimezone():%Y-%m-%d %H:%M}"
+        say(console, f"  {done} by {decision.who} on {when}: {decision.reason}")
     if run.page:
         say(console, f"  Example page: ekwscraper raw {run.page[:10]}")
     if run.next_step:

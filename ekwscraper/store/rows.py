@@ -57,6 +57,8 @@ class Doubt(Row):
     reason: str
     since: datetime
     pages: list[str] = Field(default_factory=list)
+    unmet: bool = False
+    """A published crawl did not meet it, so later ones do not count it as vanishing again."""
 
 
 class Entry(Row):
@@ -78,6 +80,8 @@ class Entry(Row):
     """`last_verified` is only a file's time."""
     incomplete: list[str]
     doubt: Doubt | None = None
+    drift: str | None = None
+    """The layout of its page, if that was part of a drift."""
 
     def exported(self) -> Fields:
         meta = {
@@ -92,6 +96,7 @@ class Entry(Row):
             "stale_reason": self.doubt.reason if self.doubt else None,
             "incomplete": self.incomplete,
             "reliability": self.reliability,
+            "drift": self.drift,
         }
         return self.fields | (self.if_stale if self.doubt else {}) | {"_meta": meta}
 
@@ -189,11 +194,28 @@ class Verdict(StrEnum):
     FAILED = "failed"
     STOPPED = "stopped"
     CRASHED = "crashed"
+    ROLLED_BACK = "rolled_back"
 
     @property
     def exit_code(self) -> int:
-        codes = {"published": 0, "partial": 3, "held": 4, "failed": 4, "stopped": 5}
+        codes = {
+            "published": 0,
+            "partial": 3,
+            "held": 4,
+            "failed": 4,
+            "rolled_back": 4,
+            "stopped": 5,
+        }
         return codes.get(self, 1)
+
+
+class Decision(Row):
+    """A person overruled the audit."""
+
+    action: Literal["promote", "rollback"]
+    who: str
+    reason: str
+    time: datetime = Field(default_factory=now)
 
 
 class Run(Row):
@@ -218,6 +240,7 @@ class Run(Row):
     next_step: str = ""
     findings: list[Finding] = Field(default_factory=list)
     statistics: Statistics = Field(default_factory=dict)
+    decisions: list[Decision] = Field(default_factory=list)
 
     @property
     def is_published(self) -> bool:
