@@ -19,6 +19,8 @@ COUNTS = {
     "unchanged": "unchanged",
     "skipped": "not asked for again",
     "older": "older than what is published, so not used",
+    "held": "left with an unpublished run",
+    "released": "released from quarantine by the new parser",
     "removed": "removed",
     "not_found": "not found",
     "quarantined": "quarantined",

@@ -16,7 +16,7 @@ from ekwscraper.store.backend import Backend, Table, ordinal
 from ekwscraper.store.head import LEASE_WAIT_SECONDS, Head, Lease
 from ekwscraper.store.pages import Pages
 from ekwscraper.store.records import Records
-from ekwscraper.store.rows import Absence, Quarantined, Row, Run, Staged, Visit
+from ekwscraper.store.rows import Absence, Approval, Pin, Quarantined, Row, Run, Staged, Visit
 from ekwscraper.store.sqlite import Sqlite
 
 FORMAT = 1
@@ -75,6 +75,14 @@ class Store:
     def absences(self, source: str) -> Table[Absence]:
         """By subject."""
         return Table(self.backend, "absences", source, Absence)
+
+    def approvals(self, source: str) -> Table[Approval]:
+        """By subject."""
+        return Table(self.backend, "approvals", source, Approval)
+
+    def pins(self, source: str) -> Table[Pin]:
+        """By what needs them, such as a frozen report."""
+        return Table(self.backend, "pins", source, Pin)
 
     def visits(self, run: Run) -> Table[Visit]:
         """By subject."""

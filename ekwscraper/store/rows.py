@@ -168,6 +168,30 @@ class Attempt(Row):
     time: datetime
 
 
+class Review(Row):
+    """A person's decision on a quarantine entry."""
+
+    kind: Literal["approved", "rejected"]
+    by: str
+    reason: str
+    time: datetime = Field(default_factory=now)
+    waivers: list[str] = Field(default_factory=list)
+
+
+class Approval(Row):
+    """What reviewers have accepted for a subject. It outlives the quarantine's entry."""
+
+    decisions: list[Review] = Field(default_factory=list)
+    accepted: set[str] = Field(default_factory=set)
+    """Digests of the violations, and of what their pages said."""
+
+
+class Pin(Row):
+    """Pages that retention must keep."""
+
+    pages: list[str]
+
+
 class Quarantined(Row):
     """A subject whose pages wait for a new parser, new pages or a person."""
 
@@ -176,6 +200,7 @@ class Quarantined(Row):
     """The latest one that failed."""
     status: Literal["quarantined", "reprocessing", "reviewed", "failed"] = "quarantined"
     attempts: list[Attempt]
+    decisions: list[Review] = Field(default_factory=list)
 
     @property
     def id(self) -> str:
