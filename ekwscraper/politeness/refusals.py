@@ -1,0 +1,35 @@
+"""The two ways in which a request comes to nothing."""
+
+from datetime import UTC, datetime
+
+from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.reading.page import RawPage
+
+
+class Unfetched(Exception):
+    """Raise when one page cannot be had. The crawl goes on with the next subject."""
+
+    def __init__(self, violation: Violation, page: RawPage | None = None) -> None:
+        super().__init__(violation.check)
+        self.violation, self.page = violation, page
+
+
+class Stop(Exception):
+    """Raise when nothing more may be fetched. The run ends unpublished, and can resume."""
+
+    def __init__(self, violation: Violation, source_failed: bool = True) -> None:
+        """`source_failed` is false when we stop ourselves, as without permission."""
+        super().__init__(violation.check)
+        self.violation, self.source_failed = violation, source_failed
+
+
+def no_answer(check: str, diagnosis: Diagnosis, message: str) -> Violation:
+    return Violation(check, diagnosis, message, failure=Failure.TRANSPORT)
+
+
+def not_permitted(check: str, message: str) -> Violation:
+    return no_answer(check, Diagnosis.NOT_PERMITTED, message)
+
+
+def moment(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, UTC).astimezone():%Y-%m-%d %H:%M:%S %z}"
