@@ -31,8 +31,25 @@ def test_a_wrong_charset_is_caught(text, written, read):
 
 @pytest.mark.parametrize(
     "text",
-    "SPÓŁKA|CZĘŚĆ|zażółć|PAMÄŤ|“MAÇÃ”|SÃO|ROMÂNĂ”|Відділ|Её|„Maß“|«\xa0été\xa0»|5 m³h|¿qué?"
-    "|NESTLÉ®|Tiếng Việt|Kyбok|🙂".split("|"),
+    [
+        "SPÓŁKA",
+        "CZĘŚĆ",
+        "zażółć",
+        "PAMÄŤ",
+        "“MAÇÃ”",
+        "SÃO",
+        "ROMÂNĂ”",
+        "Відділ",
+        "Её",
+        "„Maß“",
+        "«\xa0été\xa0»",
+        "5 m³h",
+        "¿qué?",
+        "NESTLÉ®",
+        "Tiếng Việt",
+        "Kyбok",
+        "🙂",
+    ],
 )
 def test_healthy_text_raises_no_alarm(text):
     assert values.garbled(text) is None

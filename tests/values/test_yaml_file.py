@@ -63,7 +63,7 @@ def complaint(content, model=CatalogueDefinition):
         ("  within", "\twithin", 5, "not tabs"),
         ("  within", "\xa0\xa0within", 5, "no-break"),
         ("    price", "    sku", 9, "already set on line 8"),
-        ("  within: main", "  min_items: many", 5, "a whole number, not 'many'"),
+        ("  within: main", "  min_bytes: many", 5, "a whole number, not 'many'"),
         ("page:", "---\npage:", 5, "second document"),
     ],
 )

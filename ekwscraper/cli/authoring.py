@@ -1,0 +1,223 @@
+"""Commands for whoever adds a source or mends one. They import the readers only when run."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ekwscraper.cli.collect import Arguments, SourceName, parse_arguments
+from ekwscraper.cli.terminal import count, say, stdout
+from ekwscraper.config import config_files, config_folder
+from ekwscraper.errors import UserError
+from ekwscraper.reading.outcome import Refusal
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.source import Dossier
+from ekwscraper.registry import AnySource, build_source, load_source
+from ekwscraper.store import open_store
+
+if TYPE_CHECKING:
+    from ekwscraper.reading.fixtures import Fixture
+
+commands = typer.Typer()
+fixture = typer.Typer(no_args_is_help=True, help="Pages with the records that they must give.")
+commands.add_typer(fixture, name="fixture")
+
+Pages = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="PAGE...",
+        help="Files, folders, ids of stored pages, or one record's key or quarantine entry.",
+    ),
+]
+Cases = Annotated[str, typer.Argument(metavar="SOURCE[/CASE]", show_default=False)]
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,60}")
+_FIELD = re.compile(r"[a-z][a-z0-9_]*")
+
+
+@commands.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    page: Annotated[Path, typer.Argument(metavar="PAGE", help="A saved page of one record.")],
+    example: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="A value that the page shows.")
+    ] = None,
+    key: Annotated[str | None, typer.Option(help="The field that identifies a record.")] = None,
+    locale: Annotated[str | None, typer.Option(help="Such as pl_PL.")] = None,
+    currency: Annotated[str | None, typer.Option(help="Such as PLN.")] = None,
+) -> None:
+    """Start a definition, a compliance record and a fixture from a saved page."""
+    from ekwscraper.cli.trial import print_trial
+    from ekwscraper.fixture_folders import create_fixture, write_file
+    from ekwscraper.politeness.compliance import own_file, template
+    from ekwscraper.reading.scaffold import scaffold
+    from ekwscraper.starter import definition_text
+
+    _require_new(name)
+    saved, console = _saved(page), stdout()
+    given = {"key": key, "locale": locale, "currency": currency}
+    made = scaffold(saved, _examples(example or []), {k: v for k, v in given.items() if v})
+    definition, record = config_folder() / "selectors" / f"{name}.yaml", own_file(name)
+    text = definition_text(made).encode()
+    source, dossier = build_source(name, text, str(definition)), Dossier("", (saved,))
+    write_file(definition, text)
+    if name not in config_files("compliance"):
+        write_file(record, template(made.settings.get("base_url", "")).encode())
+    say(console, text.decode())
+    print_trial(console, source, dossier)
+    for note in made.notes:
+        say(console, note, "yellow")
+    say(console, f"\nDefinition: {definition}\nCompliance record, to fill before a crawl: {record}")
+    _propose(source, create_fixture(name, "first", dossier), is_new=True)
+
+
+@commands.command("try")
+def try_(source: SourceName, pages: Pages, arguments: Arguments = None) -> None:
+    """Show what each field and check gives on these pages. Nothing is stored."""
+    from ekwscraper.cli.trial import print_trial
+
+    reader = load_source(source)
+    raise typer.Exit(print_trial(stdout(), reader, _dossier(reader, pages, arguments)))
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def check(context: typer.Context) -> None:
+    """Check sources against their fixtures: `scrapy check`, from any folder."""
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "ekwscraper.settings"
+    from scrapy.cmdline import execute
+
+    execute(["scrapy", "check", *context.args])
+
+
+@fixture.command()
+def add(
+    source: SourceName,
+    pages: Pages,
+    name: Annotated[str | None, typer.Option(help="Of the case; by default from its id.")] = None,
+    arguments: Arguments = None,
+) -> None:
+    """Turn stored or saved pages into a fixture."""
+    from ekwscraper.fixture_folders import create_fixture
+
+    if name is not None and not _NAME.fullmatch(name):
+        raise UserError(f"--name takes lower-case letters, digits, - and _, not {name!r}.")
+    reader = load_source(source)
+    dossier = _dossier(reader, pages, arguments)
+    case = create_fixture(source, name or f"page-{dossier.pages[0].id[:8]}", dossier)
+    _propose(reader, case, is_new=True)
+
+
+@fixture.command()
+def update(cases: Cases) -> None:
+    """Write what the pages give now beside what was expected, for you to read."""
+    reader = load_source(cases.partition("/")[0])
+    for case in _cases(cases):
+        _propose(reader, case)
+
+
+@fixture.command()
+def accept(cases: Cases) -> None:
+    """Say that you have compared the new expected output with the pages."""
+    from ekwscraper.fixture_folders import accept_output
+
+    for case in _cases(cases):
+        say(stdout(), f"{case.name}: {'accepted' if accept_output(case) else 'nothing new'}.")
+
+
+def _require_new(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise UserError(f"A source's name has lower-case letters, digits, - and _, not {name!r}.")
+    taken = config_files("selectors").get(name) or config_folder() / "fixtures" / name
+    if taken.is_file() or taken.is_dir():
+        raise UserError(f"{taken} exists already. Choose another name, or remove it first.")
+
+
+def _examples(pairs: list[str]) -> dict[str, str]:
+    examples: dict[str, str] = {}
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        if not (_FIELD.fullmatch(name) and value.strip()):
+            raise UserError(f"--example takes FIELD=VALUE with a lower-case field, not {pair!r}.")
+        if name == "currency":
+            raise UserError("A currency is declared, not read. Use --currency.")
+        if examples.setdefault(name, value) != value:
+            raise UserError(f"--example {name} is given twice. Give it once.")
+    return examples
+
+
+def _saved(file: Path) -> RawPage:
+    from ekwscraper.reading.saved import read_saved
+
+    try:
+        return read_saved(file)
+    except Refusal as refusal:
+        raise UserError(f"{file}: {refusal.violation.message}") from None
+
+
+def _dossier(source: AnySource, named: list[str], arguments: list[str] | None) -> Dossier:
+    """It has no subject if the source has yet to sort the pages."""
+    from ekwscraper.reading.saved import find_saved
+
+    options = source.parse_options(parse_arguments(arguments))
+    pages: list[RawPage] = []
+    for name in named:
+        if os.path.lexists(name):
+            pages += map(_saved, find_saved([Path(name)])[0])
+        elif (stored := _stored(source, name)).subject and len(named) == 1:
+            return Dossier(stored.subject, stored.pages, {**stored.options, **options})
+        else:
+            pages += stored.pages
+    if not pages:
+        raise UserError(f"There are no saved pages in {', '.join(named)}.")
+    return Dossier("", tuple(pages), options)
+
+
+def _stored(source: AnySource, name: str) -> Dossier:
+    """A quarantined subject's pages, else a published record's, else one raw page."""
+    unknown = f"{name} is not a file, nor a stored page or a record of {source.name}."
+    try:
+        key = source.parse_key(name)
+    except UserError:
+        key = name
+    with open_store() as store:
+        load = store.pages(source.name).load
+        for held in store.quarantine(source.name).values():
+            if held.is_open and {held.id, held.visit.subject} & {name, key}:
+                return Dossier(held.visit.subject, load(held.visit.pages), held.visit.options)
+        if entry := store.records(source.name).get(key):
+            return Dossier(entry.subject, load(entry.pages), entry.options)
+        if not re.fullmatch("[0-9a-fA-F]{4,64}", name):
+            raise UserError(unknown)
+        return Dossier("", (store.find_page(name)[1],))
+
+
+def _cases(named: str) -> "list[Fixture]":
+    from ekwscraper.fixture_folders import fixtures_of
+
+    source, _, case = named.rstrip("/").partition("/")
+    found = [fixture for fixture in fixtures_of(source) if case in ("", fixture.folder.name)]
+    if not found:
+        raise UserError(f"There is no fixture {named}. See: ekwscraper check --list")
+    return found
+
+
+def _propose(source: AnySource, case: "Fixture", is_new: bool = False) -> None:
+    from ekwscraper.fixture_folders import propose_output
+
+    console = stdout()
+    output, violations = case.read(source)
+    changes = propose_output(case, output)
+    if not changes:
+        say(console, f"{case.name}: as expected.")
+        return
+    gives = f"{count(len(output['records']), 'record')} and {count(len(violations), 'violation')}"
+    say(console, f"Fixture {case.name} gives {gives}: {case.folder}")
+    for change in () if is_new else changes:
+        say(console, change)
+    say(console, "Compare expected.new.json with the pages. `scrapy check` fails until you run:")
+    say(console, f"  ekwscraper fixture accept {case.name}", "bold")
+    if is_new:
+        warning = "The pages are copied whole. Replace any personal data before you share them."
+        say(console, warning, "yellow")
