@@ -13,7 +13,7 @@ listing:
 page:
   within: article.product
   fields:
-    sku: {css: .sku, same_as: url}
+    sku: {css: .sku, pattern: LS-\d+, same_as: url}
     title: {css: .product-title, same_as: listing a.card-link}
     price:
       css: .price

@@ -62,7 +62,9 @@ class CatalogueSpider(SourceSpider):
         """Every page of the site comes through here. Raises Unfetched."""
         if not same_site(url, self.base_url):
             message = f"{url} is not on the source's site."
-            raise Unfetched(Violation("other_site", Diagnosis.NOT_PERMITTED, message))
+            raise Unfetched(
+                Violation("other_site", Diagnosis.NOT_PERMITTED, message, failure=Failure.FETCH)
+            )
         return await self.fetch(url, role, "item" if role == ITEM else "listing", checked)
 
     async def _walk(self, walk: Walk, start: str) -> AsyncIterator[Case]:

@@ -55,6 +55,20 @@ def bad_status(page: RawPage) -> Violation | None:
     return Violation("status", diagnosis, message, page=page.id, failure=Failure.FETCH)
 
 
+def left_open(document: Document, tags: set[str]) -> Violation | None:
+    """A server that fails in the middle of a table may still send the end of the page."""
+    html = document.page.text
+    for tag in sorted(tags):
+        start = html.rfind(f"<{tag}")
+        if start < 0 or html.find(f"</{tag}", start) >= 0:
+            continue
+        # One that a script writes is not the page's own.
+        if html.rfind("<script", 0, start) <= html.rfind("</script", 0, start):
+            message = f"The page's last <{tag}> never ends. If that is usual on this site, add "
+            return failure(document, "cut_off", f"{message}end_tags to distrust.")
+    return None
+
+
 def not_the_page(document: Document) -> Violation | None:
     """What a page without its data is, unless it is the same page in another layout."""
     return blocks.recognise(document.page) or blocks.cut_off(document.page) or _shell(document)

@@ -93,9 +93,7 @@ class Converter:
         if spec.pattern:
             if not (found := re.fullmatch(spec.pattern, text)):
                 raise implausible("pattern", f"{quoted(text)} does not match {spec.pattern}.")
-            text = (found[found.re.groups] or "").strip()
-            if plain(text) in spec.wordings:
-                return spec.wordings[plain(text)]
+            return self._value((found[found.re.groups] or "").strip(), spec.bare, shown)
         # An attribute holds numbers as machines write them, unless the field names a locale.
         by_machine = not (shown or spec.locale) and spec.kind in (*NUMBERS, "date")
         return self._typed(text, spec, values.MACHINE if by_machine else self._locale(spec))

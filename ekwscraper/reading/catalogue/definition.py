@@ -1,12 +1,13 @@
 """A catalogue's `selectors/NAME.yaml`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 from w3lib.encoding import resolve_encoding
 
+from ekwscraper.reading.catalogue.consistency import check_consistency
 from ekwscraper.reading.catalogue.fields import (
     LOCATORS,
     Currency,
@@ -55,7 +56,7 @@ class Contract(Strict):
 
 
 class Listing(Contract):
-    start: Annotated[Several[str], Field(min_length=1)]
+    start: Several[str]
     """The first page of each listing, relative to `base_url`."""
     items: Selector | None = None
     """The cards, or their links. Leave it out when the records are on the listing itself."""
@@ -123,7 +124,7 @@ class Alternative(Strict):
 class CatalogueDefinition(Definition):
     """A catalogue: where its pages are, and how to read them."""
 
-    key: Annotated[Several[str], Field(min_length=1)]
+    key: Several[str]
     """The field or fields that identify a record."""
     locale: Locale | None = None
     """How the site writes numbers and dates, such as pl_PL."""
@@ -137,55 +138,13 @@ class CatalogueDefinition(Definition):
     """Other layouts of the same pages, by name. They are tried in order after `page`."""
     sitemap: Several[str] = ()
     """By default, those that robots.txt names."""
-    distrust: Several[Literal["url", "card", "markup", "sitemap"]] = ()
+    distrust: Several[Literal["url", "card", "markup", "sitemap", "end_tags"]] = ()
     """Inferred witnesses that do not hold on this site."""
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        fields = self.page.fields
-        for name in self.key:
-            if name not in fields:
-                raise ValueError(f"The key {name} is not one of the fields: {', '.join(fields)}.")
-            if fields[name].optional or fields[name].shape != "one":
-                raise ValueError(f"The key {name} must be a single value that is not optional.")
-        if self.listing and not (self.listing.items or self.page.each):
-            raise ValueError("Add items to the listing, or each to the page if it holds records.")
-        for layout in self.all_layouts.values():
-            if bool(layout.each) != bool(self.page.each):
-                raise ValueError("An alternative layout can have each only if page has it.")
-            self._check_witnesses(layout.fields)
-        self._check_values(fields)
+        check_consistency(self)
         return self
-
-    def _check_values(self, fields: Mapping[str, Value]) -> None:
-        for name, spec in fields.items():
-            if name in ("_meta", *(["currency"] if self.main_currency else [])):
-                raise ValueError(f"Every record has {name} already. Leave the field out.")
-            if taken := fields.keys() & self.companions(name, spec):
-                raise ValueError(f"{name} brings {min(taken)} with it. Rename that field.")
-            if spec.kind in ("decimal", "money", "date", "phone") and not self.locale_of(spec):
-                raise ValueError(f"{name} needs a locale. Add one such as locale: pl_PL.")
-            if spec.kind == "money" and not (spec.currency or self.main_currency):
-                raise ValueError(f"{name} needs a currency. Add one such as currency: PLN.")
-            if isinstance(spec, FieldSpec):
-                if len(spec.parts) < len(spec.columns):
-                    raise ValueError(f"Two columns of {name} have one name. Give one a name.")
-                self._check_values(spec.parts)
-
-    def _check_witnesses(self, fields: Mapping[str, FieldSpec]) -> None:
-        for name, spec in fields.items():
-            if any(part.same_as for part in _nested(spec)):
-                raise ValueError(f"same_as is for the record's own fields, not those in {name}.")
-            for kind, _, rest in (witness.partition(" ") for witness in spec.same_as):
-                rows, _, part = rest.partition(".")
-                if kind == "listing" and not (self.listing and self.listing.items):
-                    raise ValueError(f"{name} cannot be compared with a listing without items.")
-                if kind == "count" and (rest not in fields or fields[rest].shape == "one"):
-                    raise ValueError(f"{name} counts {rest}, which is not a list or a table.")
-                if kind == "lowest":
-                    column = fields[rows].parts.get(part) if rows in fields else None
-                    if not (column and column.kind in ("integer", "decimal", "money")):
-                        raise ValueError(f"{rest} is not a number in nested rows.")
 
     def locale_of(self, spec: Value) -> str | None:
         return spec.locale or self.locale
@@ -205,15 +164,7 @@ class CatalogueDefinition(Definition):
     @cached_property
     def all_layouts(self) -> dict[str, Layout]:
         others = {name: other.over(self.page) for name, other in self.layouts.items()}
-        if "page" in others:
-            raise ValueError("The usual layout is called page. Give this one another name.")
         return {"page": self.page} | others
-
-
-def _nested(spec: FieldSpec) -> Iterator[FieldSpec]:
-    for part in spec.fields.values():
-        yield part
-        yield from _nested(part)
 
 
 def _given(model: Strict) -> dict[str, Any]:

@@ -6,7 +6,13 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from ekwscraper.reading import blocks, values
-from ekwscraper.reading.catalogue.contract import bad_status, breach, failure, not_the_page
+from ekwscraper.reading.catalogue.contract import (
+    bad_status,
+    breach,
+    failure,
+    left_open,
+    not_the_page,
+)
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition, Layout, Listing
 from ekwscraper.reading.catalogue.document import Document
@@ -66,6 +72,8 @@ class Examiner:
         if found.failure:
             return found
         flaw = blocks.cut_off(document.page) or values.check_encoding(document.page)
+        if not flaw and found.rows and "end_tags" not in self.definition.distrust:
+            flaw = left_open(document, _containers(found.rows[-1][0]))
         return Examination(document, violations=[flaw], listing=found.listing) if flaw else found
 
     def _listing(self, listing: Listing, document: Document) -> Examination:
@@ -95,7 +103,7 @@ class Examiner:
             return found
         if listing and listing.items:
             page = ListingPage(listing, document)
-            if page.cards and not page.violations and not found.rows:
+            if page.is_unmistakable:
                 if document.page.role is None:
                     return self._listing(listing, document)
                 message = "A listing came in place of the item's page."
@@ -165,6 +173,12 @@ class Examiner:
             if 2 * sum(any(m.text for m in found) for found in plausible) > len(required):
                 return True
         return False
+
+
+def _containers(row: Extraction) -> set[str]:
+    """The kinds of element that hold the data, and that HTML requires to be closed."""
+    tags = {row.scope.tag or ""} & {"article", "section", "main"}
+    return tags | {"table"} if row.tables else tags
 
 
 def _field(error: ErrorDetails, row: Extraction) -> str:

@@ -9,7 +9,7 @@ from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import Layout
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, name_for, plain
 from ekwscraper.reading.catalogue.labels import check_label
-from ekwscraper.reading.catalogue.refusals import changed, placed, quoted
+from ekwscraper.reading.catalogue.refusals import changed, misidentified, placed, quoted
 from ekwscraper.reading.catalogue.selector import Match, Node, select, text_of
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
 
@@ -65,6 +65,8 @@ class Extraction:
             try:
                 record[name] = self._field(prefix + name, spec, scope)
             except Refusal as refusal:
+                if refusal.violation.check == "pattern" and prefix + name in self.definition.key:
+                    refusal = misidentified("pattern", refusal.violation.message)
                 self.refuse(refusal, prefix + name)
             if spec.kind == "money":
                 record |= self.definition.companions(name, spec)

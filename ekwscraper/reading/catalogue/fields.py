@@ -7,7 +7,7 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, GetJsonSchemaHandler, model_validator
 
 from ekwscraper.reading import values
 from ekwscraper.reading.catalogue.selector import Selector, check_selector, is_xpath
@@ -21,8 +21,14 @@ LOCATORS = ("css", "xpath", "schema_", "table", "each")
 _PATH = re.compile(r"(?:[A-Z]\w*\.)?[a-z]\w*(?:\.\w+)*")
 
 
-def one_or_more(value: Any) -> Any:
+def _one_or_more(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+class _OneOrMore:
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        several = handler(core)
+        return {"anyOf": [several["items"], several]}
 
 
 def _check_pattern(pattern: str) -> str:
@@ -89,7 +95,7 @@ def _check_step(step: str | Replace | Split) -> str | Replace | Split:
     return step
 
 
-Several = Annotated[tuple[T, ...], BeforeValidator(one_or_more)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_one_or_more), _OneOrMore()]
 Locale = Annotated[str, AfterValidator(values.check_locale)]
 Currency = Annotated[str, AfterValidator(values.check_currency)]
 

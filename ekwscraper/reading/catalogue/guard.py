@@ -6,16 +6,17 @@ from itertools import takewhile
 
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
-from ekwscraper.reading.catalogue.labels import SAYS_NET, without_label
+from ekwscraper.reading.catalogue.labels import PRICES, SAYS_NET, TAX_WORDS, without_label
 from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted
 from ekwscraper.reading.catalogue.selector import Match, Node, describe, lineage, select, texts
 from ekwscraper.reading.outcome import Refusal
 
 _SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*|[-−–] ?\d\d? ?%")
-_WORD = re.compile(r"[a-z]{4,}")
+_WORD = re.compile(r"[a-z]{3,}")
 _NOT_DATA = frozenset({"a", "aside", "button", "footer", "form", "nav"})
+_CONTROLS = frozenset({"a", "button", "label", "option"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
-_PROSE_LENGTH = 80
+_PROSE_LENGTH = 40
 
 
 def guard(extraction: Extraction) -> None:
@@ -38,6 +39,9 @@ def _regions(extraction: Extraction) -> Iterator[tuple[str, str, Node, Value | N
     layout, scope = extraction.layout, extraction.scope
     for name, table in extraction.tables.values():
         yield name, "unread_row", table, None
+        if any(node.mem_id not in extraction.read for node in table.css("template, svg tr")):
+            message = "The table holds rows that are not drawn. If none count, ignore the template."
+            extraction.refuse(changed("unread_row", message), name)
     for css in layout.guard or ():
         if not (found := select(css, scope)):
             extraction.refuse(changed("missing", f"Nothing matches the guarded {css}."), "guard")
@@ -73,13 +77,13 @@ def _is_expected(extraction: Extraction, text: str, spec: Value | None) -> bool:
 
 def _check_rest(extraction: Extraction) -> None:
     """Elsewhere in the data's region, new text is harmless unless it is one of these."""
-    taxes = {spec.tax for _, spec, _ in extraction.prices}
-    if taxes and "net" not in taxes:
-        for node, text in _unread(extraction, extraction.scope):
-            if SAYS_NET.search(text) and not extraction.document.state(node):
-                message = f"The page says {quoted(text)}, but no price is declared tax: net."
-                extraction.refuse(implausible("price_label", message), extraction.prices[0][0])
-                return
+    if text := next(_notes_on_tax(extraction), None):
+        message = (
+            f"The page says {quoted(text)}, but no price is declared with tax: net. "
+            "If it is about something else, list it in ignore_text."
+        )
+        extraction.refuse(implausible("price_label", message), extraction.prices[0][0])
+        return
     for name, spec, scope in extraction.absent:
         for node, text in _unread(extraction, scope):
             if _could_be(extraction, name, spec, Match(node, text), scope):
@@ -91,16 +95,33 @@ def _check_rest(extraction: Extraction) -> None:
                 return
 
 
+def _notes_on_tax(extraction: Extraction) -> Iterator[str]:
+    """Notes that the prices are net. Outside the data's region, one must speak of prices."""
+    document, taxes = extraction.document, {spec.tax for _, spec, _ in extraction.prices}
+    if not taxes or "net" in taxes:
+        return
+    searches = [(extraction.scope, False)]
+    if not extraction.layout.each and any(word in document.page.text for word in TAX_WORDS):
+        searches.append((document.root, True))
+    for region, is_outside in searches:
+        for node, text in _unread(extraction, region):
+            is_apt = not is_outside or (PRICES.search(text) and node.tag not in _CONTROLS)
+            if is_apt and SAYS_NET.search(text) and not document.state(node):
+                yield text
+
+
 def _could_be(
     extraction: Extraction, name: str, spec: FieldSpec, match: Match, scope: Node
 ) -> bool:
     """Null needs evidence: unread text that is named or shaped like the value speaks against it."""
     around = list(takewhile(lambda node: node.mem_id != scope.mem_id, lineage(match.node)))
-    names = " ".join(describe(node) for node in around).casefold()
+    if any(node.tag in _NOT_DATA for node in around[1:]) or match.node.tag in _HEADINGS:
+        return False
+    names = " ".join(map(describe, around)).casefold()
     stems = [word[:4] for word in _WORD.findall(name.rpartition(".")[2])]
-    if stems and all(stem in names for stem in stems) and match.node.tag not in _HEADINGS:
+    if stems and all(stem in names for stem in stems):
         return True
-    if spec.shape != "one" or any(node.tag in _NOT_DATA for node in around):
+    if spec.shape != "one" or match.node.tag in _NOT_DATA:
         return False
     if spec.kind == "text" and not spec.pattern:
         return len(match.text) >= _PROSE_LENGTH

@@ -71,7 +71,7 @@ def _redirect(extraction: Extraction, origin: Origin) -> bool:
 
 def _name_against_card(extraction: Extraction, origin: Origin) -> bool:
     listing, card = origin.listing, origin.card
-    if not (listing and card and card.name):
+    if not (listing and card and card.name) or extraction.layout.each:
         return False
     shown = {value for value in extraction.values.values() if isinstance(value, str)}
     if card.name in shown:
@@ -92,7 +92,7 @@ def _name_against_card(extraction: Extraction, origin: Origin) -> bool:
 
 def _price_against_card(extraction: Extraction, origin: Origin) -> bool:
     listing, card, prices = origin.listing, origin.card, _prices(extraction)
-    if not (listing and card and prices) or len(listing.cards) == 1:
+    if not (listing and card and prices) or len(listing.cards) == 1 or extraction.layout.each:
         return False
     if any(witness.startswith("listing") for spec, _ in prices for witness in spec.same_as):
         return False

@@ -1,18 +1,21 @@
 """Business keys, and the rule that one key is one record."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
 from ekwscraper.reading.outcome import Diagnosis, Fields, Reading, Record, Violation
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
 
 def normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFKC", text)).split())
 
 
 def key_of(parts: Iterable[object]) -> str:
     """One field as it stands, or several with a bar between them."""
-    texts = [normalised(str(part)) for part in parts]
+    texts = [normalised("" if part is None else str(part)) for part in parts]
     if len(texts) == 1:
         return texts[0]
     return "|".join(text.replace("\\", "\\\\").replace("|", "\\|") for text in texts)
@@ -27,6 +30,9 @@ def gather(records: list[Record], violations: list[Violation], doubted: list[str
         message = f"Two different records on the page have the key {key!r}."
         violations.append(Violation("key_clash", Diagnosis.IDENTITY, message, page=record.pages[0]))
     sound = {record.key: record for record in records if record.key not in clashes}
+    if blank := sound.pop("", None):
+        message = "A record's key is empty."
+        violations.append(Violation("no_key", Diagnosis.IDENTITY, message, page=blank.pages[0]))
     return Reading(
         tuple(sound.values()), tuple(violations), doubted=tuple(dict.fromkeys([*doubted, *clashes]))
     )

@@ -21,6 +21,9 @@ SAYS_NET = re.compile(
     re.IGNORECASE,
 )
 """Whole phrases, since away from a price "net" may be a weight."""
+PRICES = re.compile(r"price|\bcen[ay]|preis|prix|prezz|precio|цен", re.IGNORECASE)
+TAX_WORDS = ("VAT", "MwSt", "etto")
+"""A whole page is searched for those phrases only if it has one of these."""
 _WORDS = {
     "net": re.compile(rf"{_NET}|\b(?:net|netto|нетто|(?-i:HT))\b", re.IGNORECASE),
     "gross": re.compile(

@@ -14,6 +14,7 @@ from ekwscraper.reading.catalogue.urls import url_words
 from ekwscraper.reading.outcome import Refusal, Violation
 
 _COUNT = re.compile(r"\d{1,3}(?:[., '’]\d{3}){1,3}(?!\d)|\d{1,12}")
+_MOST_RELATED_ITEMS = 12
 
 
 @dataclass
@@ -51,6 +52,14 @@ class ListingPage:
     @cached_property
     def url_words(self) -> list[str]:
         return [url_words(url) for url in self.cards]
+
+    @property
+    def is_unmistakable(self) -> bool:
+        """An item's page may show a few cards too, of related items."""
+        is_paged = self.total or self.page_count or self.is_last
+        has_next = self.next and not self.listing.parameter
+        is_long = len(self.cards) > _MOST_RELATED_ITEMS
+        return bool(self.cards and not self.violations and (is_paged or has_next or is_long))
 
     def is_followed(self, count: int) -> bool:
         """Whether a page with this many items is known not to be the last."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import reduce
+from math import ceil, floor
 from operator import or_
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,8 @@ from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value
 
 _CONFIG = ConfigDict(strict=True, extra="forbid", serialize_by_alias=True)
+_LARGEST = 2**63 - 1
+"""What every store can hold."""
 # Typed as Any, since these are subscripted with values that only a definition knows.
 _Literal: Any = Literal
 _list: Any = list
@@ -56,7 +59,8 @@ def _field_type(definition: CatalogueDefinition, name: str, spec: Value) -> Any:
 def _value_type(name: str, spec: Value) -> Any:
     kinds: list[Any] = []
     if spec.kind == "integer":
-        low, high = (None if bound is None else int(bound) for bound in (spec.min, spec.max))
+        low = -_LARGEST if spec.min is None else ceil(spec.min)
+        high = _LARGEST if spec.max is None else floor(spec.max)
         kinds.append(Annotated[int, Field(ge=low, le=high)])
     elif spec.kind == "money" and spec.min is None:
         # Shipping can be free. A price of nothing is how shops print one that they lack.

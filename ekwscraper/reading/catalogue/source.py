@@ -11,13 +11,13 @@ from ekwscraper.reading.catalogue.examine import GONE, LISTING, Examination, Exa
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.inferred import inferred
 from ekwscraper.reading.catalogue.keys import gather, key_of, normalised
+from ekwscraper.reading.catalogue.view import CatalogueView
 from ekwscraper.reading.catalogue.witnesses import Origin, Verdicts, declared
 from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Record, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier, Source
 
 _LISTINGS_KEPT = 16
-# What explains the others comes first: a wrong page makes every value look wrong.
 _PRECEDENCE = (Diagnosis.IDENTITY, Diagnosis.LOCALE, Diagnosis.LAYOUT_CHANGED)
 
 
@@ -58,13 +58,13 @@ class Catalogue(Source[CatalogueDefinition]):
         origin = self._origin(dossier, page)
         records, doubted, violations = [], [], list(found.violations)
         for row, fields in found.rows:
-            flaws = _by_precedence([*row.violations, *filter(None, _hear(row, origin).values())])
+            flaws = _causes([*row.violations, *filter(None, _hear(row, origin).values())])
             violations += flaws
             key = self._key(row)
-            if fields and key and not flaws:
+            if fields and key is not None and not flaws:
                 records.append(Record(key, fields, (page.id,)))
             # The key on a wrong page is that of another record, which may be sound.
-            elif key and flaws[0].diagnosis is not Diagnosis.IDENTITY:
+            elif key and flaws and flaws[0].diagnosis is not Diagnosis.IDENTITY:
                 doubted.append(key)
         return gather(records, violations, doubted)
 
@@ -97,6 +97,10 @@ class Catalogue(Source[CatalogueDefinition]):
         kind = "listing" if found.listing else "item"
         return Explanation(kind, found.layout, self.read(dossier), lines)
 
+    @property
+    def view(self) -> CatalogueView:
+        return CatalogueView(self.definition)
+
     def parse_key(self, typed: str) -> str:
         return normalised(typed)
 
@@ -122,7 +126,8 @@ class Catalogue(Source[CatalogueDefinition]):
 
     def _key(self, row: Extraction) -> str | None:
         parts = [row.values.get(name) for name in self.definition.key]
-        return None if None in parts else key_of(parts)
+        is_read = row.values.keys() >= set(self.definition.key)
+        return key_of(parts) if is_read else None
 
 
 def _gone(page: RawPage, is_listed: bool) -> Reading:
@@ -136,12 +141,14 @@ def _gone(page: RawPage, is_listed: bool) -> Reading:
 
 
 def _hear(row: Extraction, origin: Origin) -> Verdicts:
-    return declared(row, origin) | inferred(row, origin)
+    heard = declared(row, origin)
+    is_wrong_page = any(v and v.diagnosis is Diagnosis.IDENTITY for v in heard.values())
+    return heard if is_wrong_page else heard | inferred(row, origin)
 
 
-def _by_precedence(violations: list[Violation]) -> list[Violation]:
-    def rank(violation: Violation) -> int:
-        known = violation.diagnosis in _PRECEDENCE
-        return _PRECEDENCE.index(violation.diagnosis) if known else len(_PRECEDENCE)
-
-    return sorted(violations, key=rank)
+def _causes(violations: list[Violation]) -> list[Violation]:
+    """Without their consequences: a wrong page, for one, makes every value look wrong."""
+    for diagnosis in _PRECEDENCE:
+        if causes := [v for v in violations if v.diagnosis is diagnosis]:
+            return causes
+    return violations

@@ -1,0 +1,98 @@
+"""Mistakes that show only between the parts of a definition, each reported where it is mended."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+from pydantic_core import InitErrorDetails
+
+from ekwscraper.reading.catalogue.fields import NUMBERS, FieldSpec, Value
+
+if TYPE_CHECKING:
+    from ekwscraper.reading.catalogue.definition import CatalogueDefinition
+
+Path = tuple[str, ...]
+Mistakes = Iterator[tuple[Path, str]]
+
+
+def check_consistency(definition: "CatalogueDefinition") -> None:
+    errors = [
+        InitErrorDetails(type="value_error", loc=path, input=None, ctx={"error": ValueError(text)})
+        for path, text in _mistakes(definition)
+    ]
+    if errors:
+        raise ValidationError.from_exception_data("definition", errors)
+
+
+def _mistakes(definition: "CatalogueDefinition") -> Mistakes:
+    page, listing = definition.page, definition.listing
+    if not definition.key:
+        yield ("key",), "Name at least one field."
+    for name in definition.key:
+        if name not in page.fields:
+            yield ("key",), f"{name} is not one of the fields: {', '.join(page.fields)}."
+        elif page.fields[name].optional or page.fields[name].shape != "one":
+            yield ("key",), f"{name} must be a single value that is not optional."
+    if listing and not listing.start:
+        yield ("listing", "start"), "Name at least one page."
+    if listing and not (listing.items or page.each):
+        yield ("listing",), "Add items, or add each to page if the records are on the listing."
+    if definition.main_currency and "currency" in page.fields:
+        yield ("page", "fields", "currency"), "The record has its currency already. Leave it out."
+    yield from _in_values(definition, page.fields, ("page", "fields"))
+    yield from _in_witnesses(definition, page.fields, ("page", "fields"))
+    yield from _in_layouts(definition)
+
+
+def _in_values(
+    definition: "CatalogueDefinition", fields: Mapping[str, Value], at: Path
+) -> Mistakes:
+    for name, spec in fields.items():
+        here = (*at, name)
+        if name == "_meta":
+            yield here, "Exports keep a record's provenance in _meta. Rename the field."
+        if taken := fields.keys() & definition.companions(name, spec):
+            yield here, f"{name} brings {min(taken)} with it. Rename that field."
+        if spec.kind in ("decimal", "money", "date", "phone") and not definition.locale_of(spec):
+            yield here, f"{name} needs a locale. Add one at the top, such as locale: pl_PL."
+        if spec.kind == "money" and not (spec.currency or definition.main_currency):
+            yield here, f"{name} needs a currency. Add one at the top, such as currency: PLN."
+        if isinstance(spec, FieldSpec):
+            if len(spec.parts) < len(spec.columns):
+                yield here, f"Two columns of {name} have one name. Give one of them a name."
+            if any(part.same_as for part in spec.fields.values()):
+                yield here, "same_as is for the record's own fields, not for nested ones."
+            yield from _in_values(definition, spec.parts, (*here, "fields"))
+
+
+def _in_witnesses(
+    definition: "CatalogueDefinition", fields: Mapping[str, FieldSpec], at: Path
+) -> Mistakes:
+    for name, spec in fields.items():
+        here = (*at, name, "same_as")
+        for kind, _, rest in (witness.partition(" ") for witness in spec.same_as):
+            rows, _, part = rest.partition(".")
+            if kind == "listing" and not (definition.listing and definition.listing.items):
+                yield here, "There is no listing with items to compare it with."
+            if kind == "count" and (rest not in fields or fields[rest].shape == "one"):
+                yield here, f"{rest} is not a list or a table."
+            column = fields[rows].parts.get(part) if rows in fields else None
+            if kind == "lowest" and not (column and column.kind in NUMBERS):
+                yield here, f"{rest} is not a number in nested rows, as offers.price could be."
+
+
+def _in_layouts(definition: "CatalogueDefinition") -> Mistakes:
+    for name, alternative in definition.layouts.items():
+        here = ("layouts", name)
+        if name == "page":
+            yield here, "The usual layout is called page. Give this one another name."
+        try:
+            layout = alternative.over(definition.page)
+        except ValidationError as error:
+            yield here, error.errors()[0]["msg"].removeprefix("Value error, ")
+        except ValueError as error:
+            yield here, str(error)
+        else:
+            if bool(layout.each) != bool(definition.page.each):
+                yield here, "Either every layout has each, or none has."
+            yield from _in_witnesses(definition, layout.fields, (*here, "fields"))
