@@ -61,10 +61,9 @@ def print_problem(console: Console, visit: Visit) -> None:
     if visit.status is Status.NOT_FOUND:
         say(console, f"{visit.subject} not found: the source says that it does not exist.")
     for problems, label, style in (visit.violations, word, "red"), (visit.warnings, "note", ""):
-        for problem in problems:
-            where = f": {problem.where}" if problem.where else ""
-            say(console, f"{visit.subject} {label}{where}", style)
-            say(console, f"  {problem.message}")
+        for where, message in dict.fromkeys((p.where, p.message) for p in problems):
+            say(console, f"{visit.subject} {label}{f': {where}' if where else ''}", style)
+            say(console, f"  {message}")
     console.line()
 
 
