@@ -31,7 +31,8 @@ selectors:
   full_view_tab: '#nawigacja input[name=przyciskWydrukZupelny]'
   content: '#contentDzialu'
   table: table.tbOdpis
-  end: input[value="Powrót"], input[name=Wykaz]
+  # Chromium's clipboard keeps the Powrót form and drops its button.
+  end: input[value="Powrót"], form[action*=pokazPodglad]
 
 classes:
   title: [csTTytul]
@@ -267,6 +268,7 @@ labels:
     Rodzaj prawa: kind
     Treść prawa: text
     Wielkość udziału*: size
+    Udział związany*numer księgi*: parent_register
     Udział związany*: size
     Numer księgi wieczystej, z której wyodrębniono lokal: parent_register
     Numer udziału w prawie*: share_number_in_parent

@@ -44,6 +44,8 @@ def test_invented_registers_read_as_their_truth(read, view):
         assert [(m["amount"], m["currency"]) for m in fields["mortgages"]] == [
             (str(m.amount), m.currency) for m in register.mortgages
         ]
+        if register.kind == "flat":
+            assert fields["rights"][0]["parent_register"] == register.flat.parent
         assert [e["kind"] for e in fields["entries"]] == [c.kind for c in register.claims]
         assert sorted(o["name"].replace("-", " ") for o in fields["owners"]) == sorted(
             h.party.name.replace("-", " ") for h in register.holders
@@ -78,7 +80,7 @@ def test_invented_registers_read_as_their_truth(read, view):
         ("IV", "Wierzyciel hipoteczny", "Wykreślono", "unknown_row"),
         ("IV", "DZIAŁ IV - HIPOTEKA", "DZIAŁ V - HIPOTEKA", "section_title"),
         ("IV", "STAN Z DNIA 2026-05-04", "STAN Z DNIA 2026-13-04", "header"),
-        ("IV", 'Powrót" name="Wykaz', "Dalej", "cut_off"),
+        ("IV", END, "<!--", "cut_off"),
         ("IV", "PIĘĆDZIESIĄT", "PI\ufffd\ufffdDZIESI\ufffdT", "garbled"),
         ("III", "BRAK WPISÓW", "", "not_provably_empty"),
         ("III", "BRAK WPISÓW", "BRAK DANYCH", "unknown_row"),

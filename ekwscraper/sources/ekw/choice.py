@@ -81,11 +81,9 @@ def choose(number: str, pages: list[Page], wanted: list[str]) -> Choice:
     # The cover is not required, so one from an earlier check is simply left out.
     if all(c.page.as_of and newest - c.as_of > DAY for c in copies if c.name == COVER):
         faults.pop(COVER, None)
-    for name in (COVER, *wanted):
-        if name in faults or (name != COVER and name not in choice.sections):
-            fault = faults.get(name) or _absent(name)
-            where = fault.where or place(name)
-            choice.violations.append(replace(fault, where=where, waiver=missing(name)))
+    for name, fault in faults.items():
+        choice.violations.append(replace(fault, where=place(name), waiver=missing(name)))
+    choice.violations += _absent([n for n in wanted if n not in {*faults, *choice.sections}])
     _weigh_unnamed(choice, [copy for copy in copies if copy.name is None])
     return choice
 
@@ -115,9 +113,13 @@ def _identity(page: Page, check: str, message: str) -> Violation:
     return Violation(check, Diagnosis.IDENTITY, message, page=page.raw.id)
 
 
-def _absent(name: str) -> Violation:
-    message = f"There is no page for {place(name)}. Open that tab in the viewer and save it too."
-    return Violation("section_missing", Diagnosis.MISSING_PAGES, message, field=name)
+def _absent(names: list[str]) -> Iterator[Violation]:
+    """They read as one message, but a reviewer accepts each on its own."""
+    message = f"Sections without a page: {', '.join(names)}. Open each in the viewer and save it."
+    for name in names:
+        yield Violation(
+            "section_missing", Diagnosis.MISSING_PAGES, message, field=name, waiver=missing(name)
+        )
 
 
 def _choose_section(choice: Choice, name: str, copies: list[Copy]) -> Violation | None:

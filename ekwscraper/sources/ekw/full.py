@@ -130,7 +130,8 @@ class FullView:
             item, label = self.parts[owner], labels[-1].text
             name = self.site.label(item.kind, label)
         elif len(labels) > 1 and name not in _WHOLE_FIELDS:
-            name = self.site.label(item.kind, labels[-1].text) or name
+            names = (self.site.label(item.kind, text) for text in (labels[-1].text, label))
+            name = next((found for found in names if found not in (None, DETAIL)), name)
         cited = [basis_numbers(c.text) for c in indexes] if indexed and self.kind != COVER else []
         item.add(Fact(name, label, value.text, *cited))
 

@@ -29,7 +29,7 @@ _REFUSALS = {
     "search_form": f"It is the viewer's search form. {_HTML_ONLY}",
     "application_error": f"It is the viewer's error page. {_HTML_ONLY}",
     "fragment": "It is part of a page, without the header that names the register and the date.",
-    "not_a_register": f"It is not a page of a register. {_HTML_ONLY}",
+    "not_a_register": 'It is not a page of a register, or was saved as "HTML only".',
 }
 _LAYOUT_DOUBTS = ("uncited_basis", "unresolved_basis", "numbering", "unfamiliar_field")
 
@@ -125,8 +125,8 @@ class Registers(Source[ViewerDefinition]):
         waivers = dossier.waivers if choice.sections else frozenset()
         if unwaived := [fault for fault in faults if fault.waiver not in waivers]:
             if closure.closed_on:
-                hint = f"The register was closed on {closure.closed_on}; use the full view."
-                unwaived[0] = replace(unwaived[0], message=f"{unwaived[0].message} {hint}")
+                hint = f"The register was closed on {closure.closed_on}; use its full view."
+                unwaived = [replace(v, message=f"{v.message} {hint}") for v in unwaived]
             return Reading(violations=tuple(unwaived), doubted=(number,))
         register = assemble(number, choice, closure, notes, self.definition)
         used = [chosen.page for chosen in (*choice.sections.values(), *choice.witnesses.values())]
