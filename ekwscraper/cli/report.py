@@ -43,7 +43,7 @@ def print_report(
             if absent or visit.violations or visit.warnings:
                 problems.append(visit)
             # Also those that failed: the reader should see what is left of them, and how old.
-            keys += [visit.subject] if source.lookup else visit.keys
+            keys += [visit.subject, *visit.keys] if source.lookup else visit.keys
     if run.is_published or source.lookup:
         _print_records(console, store, source, list(dict.fromkeys(keys)), in_full)
     problems.sort(key=lambda visit: not visit.violations)

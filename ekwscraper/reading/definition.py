@@ -1,5 +1,6 @@
 """The part of `selectors/NAME.yaml` that every source shares."""
 
+from ekwscraper.assist.rules import AssistRules
 from ekwscraper.audit.rules import AuditRules
 from ekwscraper.reading.yaml_file import Strict
 
@@ -14,3 +15,5 @@ class Definition(Strict):
     audit: AuditRules = AuditRules()
     watch: list[str] = []  # noqa: RUF012
     """Fields whose change sends a notice."""
+    assist: AssistRules | None = None
+    """Fields that a model finds. Without it, no model is ever asked."""

@@ -7,8 +7,9 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 from ekwscraper.errors import UserError
 from ekwscraper.reading.definition import Definition
-from ekwscraper.reading.outcome import Fields, Reading, Violation
+from ekwscraper.reading.outcome import Fields, Reading, Refusal, Violation
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.prose import page_text
 from ekwscraper.reading.view import View
 
 D = TypeVar("D", bound=Definition, covariant=True)
@@ -84,3 +85,22 @@ class Source(ABC, Generic[D]):
     def mentions(self, fields: Fields) -> list[tuple[str, str, str]]:
         """The records that this one cites, as (source, key, in what role)."""
         return []
+
+    def aliases(self, fields: Fields) -> list[str]:
+        """What other records may cite this one by, beside its key."""
+        return []
+
+    def claims(self, fields: Fields) -> list[tuple[str, str, str, str]]:
+        """What it says of the records that it cites, as (source, key, their field, value)."""
+        return []
+
+    def same(self, field: str, claimed: str, own: object) -> bool:
+        """Whether what another record says of a field is this value in other words."""
+        return claimed == own
+
+    def prose(self, page: RawPage) -> str:
+        """The text in which a model may look for assisted fields."""
+        try:
+            return "" if page.role == "listing" else page_text(page)
+        except Refusal:
+            return ""
