@@ -7,17 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from ekwscraper.errors import UserError
-from ekwscraper.reading.sheets import Sheet, load_sheets
+from ekwscraper.reading.sheets import Row, Sheet, load_sheets
 
 MAX_KEYS = 50_000
 
 _FILE_NAME = re.compile(r"\D*|[.~/\\].*|[a-z]:.*|.*\.[a-z]{2,5}", re.I | re.S)
 _PROSE = re.compile(r"\b[^\W\d_]{4,}\b")
 _NUMERIC = re.compile(r"(?:[a-z]{3}\W*)?\d", re.I)
-_TOTAL = re.compile(r"(razem|suma|ogółem|łącznie|(sub|grand )?total)\b", re.I)
+_TOTAL = re.compile(r"(razem|suma( końcowa)?|ogółem|łącznie|(sub|grand )?total)[\W\d]*", re.I)
 _NEVER = re.compile(r"(?!)")
 
 
@@ -137,52 +138,55 @@ class _Finder:
 
     def _row_keys(self, cells: list[str], layout: _Layout, where: str, in_body: bool) -> list[str]:
         filled = [cell for cell in cells if cell]
-        total = bool(_TOTAL.match(filled[0]))
-        # A title, a heading or a footer is a row of words with no key of its own.
-        alone = len(filled) == 1 and (self.syntax.shape or not _NUMERIC.match(filled[0]))
-        remark = total or not in_body or bool(alone and _PROSE.search(filled[0]))
+        remark = not in_body or self._is_remark(filled)
         known = len(self.problems)
         keys = []
         for column, cell in enumerate(cells):
-            ours = column in layout.key_columns
-            text = _plain(cell)
-            required = (ours and not remark and bool(re.search(r"\d", text))) or (
-                (ours or remark or not layout.header) and bool(self.syntax.mistyped.search(text))
-            )
+            ours, text = column in layout.key_columns, _plain(cell)
+            required = bool(ours and not remark and re.search(r"\d", text))
+            if self.syntax.shape is None:
+                # A title may hold a year or a date, but a longer number may be a key.
+                required |= bool(ours and re.search(r"\d{5}", text))
+            elif ours or remark or not layout.header:
+                required |= bool(self.syntax.mistyped.search(text))
             keys += self.keys_in(cell, where, required)
         is_entry = layout.header and layout.key_columns and not remark and len(filled) > 1
         if is_entry and not keys and len(self.problems) == known:
             self.problems.append(f"{where}: The row has no {self.syntax.noun}.")
         return list(dict.fromkeys(keys))
 
-    def _by_shape(self, rows: list[tuple[int, list[str]]]) -> _Layout:
+    def _is_remark(self, filled: list[str]) -> bool:
+        """A total, or a line of words: a title, a heading or a footer."""
+        if _TOTAL.fullmatch(filled[0]):
+            return True
+        # Among keys that look like any number, "Alfa 678" may be one.
+        unsure = self.syntax.shape is None and (self.listed or _NUMERIC.match(filled[0]))
+        return len(filled) == 1 and not unsure and bool(_PROSE.search(filled[0]))
+
+    def _by_shape(self, rows: list[Row]) -> _Layout:
         """The columns that hold keys, and the row of words above the first key."""
-        found = [(line, self._columns(cells, self.shape.fullmatch)) for line, cells in rows]
-        columns = {column for _, in_row in found for column in in_row}
-        above = []
-        for line, cells in rows:
-            if any(
-                self.shape.search(c) or self.syntax.mistyped.search(c) for c in map(_plain, cells)
-            ):
-                break
-            above.append((line, cells))
-        width = max((len(list(filter(None, cells))) for _, cells in rows), default=0)
+        found = [self._columns(cells, self.shape.fullmatch) for _, cells in rows]
+        columns = {column for in_row in found for column in in_row}
+        above = list(takewhile(lambda row: not any(map(self._is_meant, row[1])), rows))
+        width = max(map(_width, rows), default=0)
         named = [row for row in above if self._named(row[1])]
         wordy = [
-            (line, cells)
-            for line, cells in above
-            if len(list(filter(None, cells))) > width / 2
-            and all(re.fullmatch(r"\D+\d?", "".join(cells[n : n + 1])) for n in sorted(columns)[:1])
+            row
+            for row in reversed(above)
+            if _width(row) > width / 2 and (not columns or _is_label(row[1], min(columns)))
         ]
-        if not named and not wordy:
-            several = any(len(in_row) > 1 for _, in_row in found)
-            widest = max((len(cells) for _, cells in rows), default=0)
-            return _Layout([], 0, set(range(widest)) if several else columns)
-        # The fullest row, since a title can be "KW" too; of equals the first, above any mistakes.
-        line, header = max(named or wordy[::-1], key=lambda row: len(list(filter(None, row[1]))))
-        return _Layout(header, line, columns | self._named(header))
+        if named or wordy:
+            # The fullest of them, since a title can be "KW" too.
+            line, header = max(named or wordy, key=_width)
+            return _Layout(header, line, columns | self._named(header))
+        if any(len(in_row) > 1 for in_row in found):
+            columns = set(range(max(len(cells) for _, cells in rows)))
+        return _Layout([], 0, columns)
 
-    def _by_header(self, rows: list[tuple[int, list[str]]], place: str) -> _Layout | None:
+    def _is_meant(self, cell: str) -> bool:
+        return bool(self.shape.search(_plain(cell)) or self.syntax.mistyped.search(_plain(cell)))
+
+    def _by_header(self, rows: list[Row], place: str) -> _Layout | None:
         """The one column that is named for the keys, or the only one there is."""
         noun = self.syntax.noun
         for line, cells in rows:
@@ -223,6 +227,14 @@ class _Finder:
         with suppress(UserError):
             return self.syntax.parse(text)
         return None
+
+
+def _width(row: Row) -> int:
+    return sum(map(bool, row[1]))
+
+
+def _is_label(cells: list[str], column: int) -> bool:
+    return column < len(cells) and bool(re.fullmatch(r"\D+\d?", cells[column]))
 
 
 def _names(layout: _Layout) -> Iterator[str]:

@@ -17,13 +17,16 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;|,"
 _SAVE_AS = "Save the list as XLSX, CSV or plain text."
 
+Row = tuple[int, list[str]]
+"""The line number that an editor or Excel shows, and the cells."""
+
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     """Empty for a text file."""
-    rows: list[tuple[int, list[str]]]
-    """Each row that is not blank, with the line number that an editor or Excel shows."""
+    rows: list[Row]
+    """Those that are not blank."""
 
 
 def load_sheets(path: Path) -> list[Sheet]:
@@ -78,7 +81,7 @@ def _cell_text(value: object) -> str:
     return str(value)
 
 
-def _text_rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
+def _text_rows(text: str, origin: str) -> list[Row]:
     # Titles and decimal commas fool csv.Sniffer. The separator is on most lines that hold numbers.
     lines = [re.sub(r'"[^"]*"', "", line) for line in text.splitlines() if re.search(r"\d", line)]
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
@@ -86,7 +89,7 @@ def _text_rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
         separator = "\t"
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[tuple[int, list[str]]] = []
+    rows: list[Row] = []
     line = 1
     try:
         for cells in reader:
@@ -97,7 +100,7 @@ def _text_rows(text: str, origin: str) -> list[tuple[int, list[str]]]:
     return _filled(rows)
 
 
-def _filled(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+def _filled(rows: list[Row]) -> list[Row]:
     # ="007" is how exports keep Excel from dropping the zeros.
     bare = [(n, [re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in row]) for n, row in rows]
     return [(line, cells) for line, cells in bare if any(cells)]

@@ -42,11 +42,12 @@ class RegisterSpider(SourceSpider):
         return self.numbers
 
     async def navigate(self) -> AsyncIterator[Case]:
-        await self.expect(self.numbers)
         # One at a time: a new search may end the visit before it.
+        await self.expect(self.numbers)
         for number in self.numbers:
-            pages = list(await self.recall(number))
+            pages: list[RawPage] = []
             try:
+                pages += await self.recall(number)
                 if not pages:
                     await self._visit_twice_if_lost(number, pages)
             except Unfetched as failure:
@@ -67,25 +68,28 @@ class RegisterSpider(SourceSpider):
             await self._visit(number, pages)
 
     async def _visit(self, number: str, pages: list[RawPage]) -> None:
-        """Gathers into `pages`. It ends at a page that leads nowhere, and the reader says why."""
+        """Gathers into `pages`. Whether they say “not found” or worse is for the reader to tell."""
         form = await self.fetch(self.base_url + FORM_PATH, "form", "search")
         request = search(form, number)
         pages.append(form)
         pages.append(result := await self.fetch(request, "result", "search"))
-        if self.source.kind(result) != "result" or not self._is_about(result, number):
+        if self.source.kind(result) != "result" or self.source.page(result).number != number:
             return
         full = self.options.get("view") == "full" or not self.source.current_view_available(result)
         landing = COVER if full else SECTIONS[0]
         pages.append(first := await self.fetch(open_view(result, full), landing))
-        # Its tabs would lead to a register that nobody asked for.
-        if not self._is_about(first, number):
-            return
+        self._require_own_tabs(first, number)
         for section in self.sections:
             if section != landing:
                 pages.append(await self.fetch(open_tab(first, section), section))
 
-    def _is_about(self, page: RawPage, number: str) -> bool:
-        return self.source.page(page).number == number
+    def _require_own_tabs(self, raw: RawPage, number: str) -> None:
+        """The tabs of a wrong page would lead to a register that nobody asked for."""
+        page = self.source.page(raw)
+        if page.number != number:
+            message = f"The viewer opened {page.number}."
+            wrong = Violation("wrong_register", Diagnosis.IDENTITY, message, page=raw.id)
+            raise Unfetched(page.fault or wrong)
 
 
 def search(form: RawPage, number: str) -> Request:

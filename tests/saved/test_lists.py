@@ -97,7 +97,13 @@ MISTAKES += ["00012345/6", "12345", "XYIZ 00012345 6", f"{B} XYIZ/00012345/6"]
 @pytest.mark.parametrize("mistake", MISTAKES)
 @pytest.mark.parametrize(
     ("template", "line"),
-    [("{}\n{A}", 1), ("{A}\n{}", 2), ("Umowa;Księga\n1;{}\n2;{A}", 2), ("{A},{A}\n{A},{A},{}", 2)],
+    [
+        ("KW;KW garażu\n{A};{}", 2),
+        ("{}\n{A}", 1),
+        ("{A}\n{}", 2),
+        ("Umowa;Księga\n1;{}\n2;{A}", 2),
+        ("{A},{A}\n{A},{A},{}", 2),
+    ],
 )
 def test_a_mistake_is_reported_wherever_it_stands(read, template, line, mistake):
     with pytest.raises(UserError, match=f"line {line}: "):
@@ -153,7 +159,7 @@ def test_an_unusable_file_gets_its_cause(read, monkeypatch, text, message):
         "Spółki 2026\n0000012345\n678\n",
         "0000012345, 0000000678",
         'Umowa;NIP;Nr KRS\n1;9800000001;="0000012345"\n2;9800000002;678',
-        "Alfa;12345\nBeta 2000;678",
+        "Total Alfa;12345\nBeta 2000;678\nRazem;2",
         {"Notatki": [["bez liczb"]], "Spółki": [["NIP", "KRS"], [9800000001, 12345], [98, 678]]},
     ],
 )
@@ -171,6 +177,8 @@ def test_keys_that_look_like_any_number_go_by_column(read, content):
         ("KRS\n12345\n12 345\n", "line 3"),
         ("12345\n1234O\n", "line 2"),
         ("12345\n678 Alfa\n", "line 2"),
+        ("12345\nAlfa 678\n", "line 2"),
+        ("Alfa 12345\n678\n", "line 1"),
     ],
 )
 def test_an_ambiguous_column_is_not_guessed(read, content, message):

@@ -175,8 +175,7 @@ def _claims(register: Register) -> Iterator[str]:
             "Pierwszeństwo": "",
             "Prawo lub roszczenie uprawnione z pierwszeństwa": "",
             "Lista nieruchomości współobciążonych": {
-                "A: numer księgi wieczystej": NO_NUMBER,
-                "B: numer wpisu": "",
+                r.FIRST_ITEM: {"A: numer księgi wieczystej": NO_NUMBER, "B: numer wpisu": ""}
             },
             "Rodzaj zmiany": "",
         }
@@ -215,8 +214,10 @@ def _mortgages(register: Register) -> Iterator[str]:
             "Pierwszeństwo": mortgage.priority,
             "Hipoteka (roszczenie) uprawniona z pierwszeństwa": "",
             "Księga współobciążona": {
-                "A: numer księgi wieczystej": m.spaced(mortgage.joint_with) or NO_NUMBER,
-                "B: numer hipoteki": 1 if mortgage.joint_with else "",
+                r.FIRST_ITEM: {
+                    "A: numer księgi wieczystej": m.spaced(mortgage.joint_with) or NO_NUMBER,
+                    "B: numer hipoteki": 1 if mortgage.joint_with else "",
+                }
             },
             "Inne informacje": "",
             "Numer wpisu w RZHLZ": "",

@@ -63,7 +63,7 @@ def rights(register: Register) -> Iterator[str]:
             "Numer księgi powiązanej": NO_NUMBER,
             "Udział związany": {
                 "A: wielkość udziału": "{} / {}".format(*flat.common_share),
-                "B: numer księgi": m.spaced(flat.parent),
+                "B: numer księgi wieczystej, z której wyodrębniono lokal": m.spaced(flat.parent),
                 "C: numer udziału w prawie": flat.number,
             },
             "Rodzaj zmiany": "",

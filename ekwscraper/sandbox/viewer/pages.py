@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
+from uuid import NAMESPACE_URL, uuid5
 
 from ekwscraper.sandbox.viewer import cover, current, full
 from ekwscraper.sandbox.viewer.generator import WARSAW
@@ -14,7 +15,6 @@ BASE = "/eukw_prz/KsiegiWieczyste/"
 STATIC = "/eukw_prz/eukw202601010000/"
 TABS = {"cover": "OKLADKA", "I-O": "DIO", "I-Sp": "DIS", "II": "DII", "III": "DIII", "IV": "DIV"}
 BUTTONS: dict[View, str] = {"current": "przyciskWydrukZwykly", "full": "przyciskWydrukZupelny"}
-_NO_VISIT = "00000000-0000-4000-8000-000000000000"
 _HEAD = f"""<meta http-equiv="Content-Type" content="text/html; charset=UTF-8">
 <script type="text/javascript" src="/TSPD/?type=17"></script>
 <link href="{STATIC}css/style.css" type="text/css" rel="stylesheet">
@@ -29,8 +29,9 @@ def roles(view: View) -> tuple[str, ...]:
 def render(register: Register, at: datetime, view: View = "current") -> dict[str, str]:
     """What one visit at this time shows, by role. A closed register has only the full view."""
     view = "full" if register.closure else view
-    sections = {role: section(register, role, view, at) for role in roles(view)}
-    return {"result": result(register), **sections}
+    uuid = str(uuid5(NAMESPACE_URL, f"{register.number} {at.isoformat()}"))
+    sections = {role: section(register, role, view, at, uuid) for role in roles(view)}
+    return {"result": result(register, uuid), **sections}
 
 
 def save(register: Register, folder: Path, at: datetime, view: View = "current") -> list[Path]:
@@ -43,7 +44,7 @@ def save(register: Register, folder: Path, at: datetime, view: View = "current")
     return paths
 
 
-def section(register: Register, role: str, view: View, at: datetime, uuid: str = _NO_VISIT) -> str:
+def section(register: Register, role: str, view: View, at: datetime, uuid: str) -> str:
     place = register.place
     code, serial, digit = register.number.split("/")
     name = next((name for name in SECTIONS if name == role), None)
@@ -100,7 +101,7 @@ def form(codes: Iterable[str], captcha: bool = False) -> str:
     )
 
 
-def result(register: Register, uuid: str = _NO_VISIT) -> str:
+def result(register: Register, uuid: str) -> str:
     place, closure = register.place, register.closure
     code, serial, digit = register.number.split("/")
     address = (

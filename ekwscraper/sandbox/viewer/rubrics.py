@@ -10,6 +10,8 @@ from ekwscraper.sandbox.viewer.parts import Basis, Entry
 BREAK = band("TBreak", " - ")
 NOTHING = band("CDane", "Brak wpisu")
 NO_NUMBER = "/ /"
+FIRST_ITEM = "1."
+"""As a label: the fields under it are one item of a list."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,8 @@ def _rows(fields: Fields, span: int) -> list[str]:
         if isinstance(inner, list):
             rows += beside(label, span, [_version(n, v) for n, v in enumerate(inner, 1)])
         else:
-            rows += beside(label, 20, _rows(inner, span - 20))
+            width = 5 if label == FIRST_ITEM else 20
+            rows += beside(label, width, _rows(inner, span - width))
     return rows
 
 
@@ -161,15 +164,17 @@ def _document(basis: Basis) -> Iterator[str]:
     values = [basis.title, basis.reference, f"{basis.filed:%Y-%m-%d}", basis.issuer, basis.seat]
     if basis.document == "survey":
         del values[1]
-    lines = [
-        _line(f"{n}. {label}", value, border="Dolna" if n == 1 else "Obie")
-        for n, (label, value) in enumerate(zip(labels + issuer, values, strict=False), 1)
-    ]
+    facts = list(zip(labels + issuer, values, strict=False))
     if basis.document == "deed":
         given, surname = basis.issuer.split()
-        notary = zip((*NAME_LABELS, "Siedziba"), (given, "", surname, "", basis.seat), strict=True)
-        cells = [_line(f"{n}. {label}", value, 20) for n, (label, value) in enumerate(notary, 4)]
-        lines += beside("Notariusz", 13, cells)
+        facts += zip((*NAME_LABELS, "Siedziba"), (given, "", surname, "", basis.seat), strict=True)
+    own, borders = len(labels + issuer), {1: "Dolna", len(facts): "Gorna"}
+    lines = [
+        _line(f"{n}. {label}", value, 33 if n <= own else 20, borders.get(n, "Obie"))
+        for n, (label, value) in enumerate(facts, 1)
+    ]
+    if notary := lines[own:]:
+        lines[own:] = beside("Notariusz", 13, notary)
     where = [
         _line(f"{len(lines) + 1}. Numer karty akt", basis.number * 3, 20, "Dolna"),
         _line(f"{len(lines) + 2}. Numer księgi", NO_NUMBER, 20, "Gorna"),

@@ -12,7 +12,7 @@ REGISTER_NUMBERS = KeySyntax(
     noun="register number",
     parse=parse_number,
     header=re.compile(
-        r"((nr|numer)\W*)?(e?kw|ksi[ęe]g[ai]( wieczyst(a|ej))?)( ?\d)?\W*"
+        r"((nr|numer)\W*)?(e?kw|ksi[ęe]g[ai]( wieczyst(a|ej))?)( ?\d| [^\W\d]+)?\W*"
         r"|(kw|(land )?register)[ _](number|no\.?)",
         re.I,
     ),
