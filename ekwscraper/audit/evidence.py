@@ -22,11 +22,12 @@ class Comparison:
     """None for a published record that a crawl of the whole site no longer met."""
     page: str | None = None
     verified: datetime | None = None
+    verified_before: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Cause:
-    """The subjects that failed one check."""
+    """The subjects whose first violation is of one check."""
 
     example: Violation
     subject: str
@@ -41,8 +42,11 @@ class Evidence:
     """In key order, and good for one pass."""
     counts: Mapping[str, int]
     """Subjects by outcome (`parsed`, `not_found`, `skipped`, `quarantined`, `unfetched`,
-    `disallowed`, `pending`), and `records`, `duplicates`. A missing name means 0."""
+    `disallowed`, `pending`), and `records`, `duplicates`, `rejects`. A missing name means 0."""
     now: datetime
+    run: int = 0
+    replay: bool = False
+    """No sample, but it can do what a held crawl would have: records face their last versions."""
     causes: Sequence[Cause] = ()
     faults: Sequence[Violation] = ()
     """Violations of the run as a whole, such as a pagination that ends early. Each holds it."""
@@ -52,6 +56,8 @@ class Evidence:
     """Witnesses prove that the crawl met every record of the site."""
     history: Sequence[Statistics] = ()
     """Of the last published runs of this scope, newest first, back to the last promotion."""
+    held: Statistics = field(default_factory=dict)
+    """Of the latest crawl that was held since then."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Commands that show what is published."""
 
+import re
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +12,25 @@ from ekwscraper.cli.collect import SourceName
 from ekwscraper.cli.report import print_problem, print_record
 from ekwscraper.cli.terminal import stdout
 from ekwscraper.errors import UserError
-from ekwscraper.export.files import export_file, record_sheets, write_jsonl
+from ekwscraper.export.files import Sheets, export_file, record_sheets, write_jsonl
+from ekwscraper.reading.outcome import Fields
+from ekwscraper.reading.view import View
 from ekwscraper.registry import definition_file, load_source
+from ekwscraper.runs.versions import dated_versions
 from ekwscraper.store import open_store
+from ekwscraper.store.records import Records
 from ekwscraper.store.rows import now
 
 commands = typer.Typer()
+
+UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+VERSION_COLUMNS = ("valid_from", "valid_to", "ended_by")
+
+
+class TooOld(UserError):
+    """Raise when a reader asked for fresher data than there is."""
+
+    exit_code = 4
 
 
 @commands.command()
@@ -43,12 +58,20 @@ def export(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="A .jsonl, .csv or .xlsx file.")
     ] = None,
+    max_age: Annotated[
+        str | None,
+        typer.Option(metavar="AGE", help="Fail if a record was not verified within, say, 36h."),
+    ] = None,
+    history: Annotated[bool, typer.Option("--history", help="Every dated version.")] = False,
 ) -> None:
     """Published records, as JSON Lines on standard output or to a file."""
     with open_store() as store:
         if source not in store.sources():
             definition_file(source)
-        records = (entry.exported() for entry in store.records(source).all())
+        published = store.records(source)
+        if max_age is not None:
+            _require_fresh(published, source, max_age)
+        records = dated_versions(published) if history else (e.exported() for e in published.all())
         if output is None:
             write_jsonl(records, sys.stdout.buffer)
             sys.stdout.buffer.flush()
@@ -56,4 +79,35 @@ def export(
             # JSON Lines needs no definition, so it works while one is broken.
             view = load_source(source).view if output.suffix.lower() != ".jsonl" else None
             time = now()
-            export_file(output, records, lambda r: record_sheets(view, r, time) if view else {})
+            export_file(output, records, lambda r: _sheets(view, r, time) if view else {})
+
+
+def _sheets(view: View, record: Fields, time: datetime) -> Sheets:
+    dates = {name: record["_meta"][name] for name in VERSION_COLUMNS if name in record["_meta"]}
+    sheets = record_sheets(view, record, time)
+    return {name: [row | dates for row in rows] for name, rows in sheets.items()}
+
+
+def _require_fresh(records: Records, source: str, max_age: str) -> None:
+    limit, total, old, oldest = now() - _parse_age(max_age), 0, 0, now()
+    for entry in records.all():
+        total, old = total + 1, old + (entry.last_verified < limit)
+        oldest = min(oldest, entry.last_verified)
+    if old or not total:
+        found = (
+            f"{old:,} of {total:,} records of {source} are older than {max_age}; the oldest was "
+            f"verified on {oldest.astimezone():%Y-%m-%d %H:%M %z}."
+            if total
+            else f"{source} has no published records."
+        )
+        raise TooOld(f"{found} Nothing was exported. See: ekwscraper runs {source}")
+
+
+def _parse_age(text: str) -> timedelta:
+    match = re.fullmatch(r"\s*(\d{1,5}(?:\.\d+)?)\s*([A-Za-z]+)\s*", text)
+    # A capital M could mean months.
+    if match and match[2] != "M":
+        unit = UNITS.get(match[2][0].lower(), "")
+        if unit.startswith(match[2].lower()) and float(match[1]) < 50_000:
+            return timedelta(**{unit: float(match[1])})
+    raise UserError(f"--max-age takes a time such as 90m, 36h, 7d or 2w, not {text!r}.")

@@ -1,60 +1,77 @@
 """The end of a run: audit it, then publish it or mark what it put in doubt."""
 
-from collections.abc import Iterator
-from itertools import islice
-
-from ekwscraper.audit.evidence import Evidence, Judgement, Statistics
+from ekwscraper.audit.evidence import Evidence, Judgement
 from ekwscraper.audit.judge import judge
-from ekwscraper.reading.outcome import Diagnosis
+from ekwscraper.runs.baseline import Baseline, baseline
+from ekwscraper.runs.drift import follow_drift
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.quarantine import release
 from ekwscraper.runs.reconcile import Reconciliation
+from ekwscraper.runs.repeats import repeated_holds
 from ekwscraper.runs.tally import Tally, take_tally
 from ekwscraper.store.rows import Run, Status, Verdict, now
-
-HISTORY_RUNS = 14
 
 
 def finish(opened: OpenRun) -> Run:
     store, run = opened.store, opened.run
-    tally = take_tally(opened)
-    reconciliation = Reconciliation(opened, tally)
-    evidence = Evidence(
-        sample=run.sample,
-        comparisons=reconciliation.comparisons(),
-        counts=tally.counts,
-        now=now(),
-        causes=list(tally.causes.values()),
-        faults=opened.faults,
-        stop=opened.stop,
-        complete=run.complete,
-        history=list(islice(_history(opened), HISTORY_RUNS)),
-    )
-    judgement = judge(opened.source, evidence)
+    tally, earlier = take_tally(opened), baseline(store, run)
+    judgement = judge(opened.source, _evidence(opened, tally, earlier))
     verdict = _verdict(opened, tally, judgement)
     _note(run, tally, judgement, verdict)
+    if run.kind != "replay":
+        run.statistics["layouts"] = dict(tally.layouts)
+        run.findings += follow_drift(store, run, tally.layouts, tally.sound_layouts)
     store.save_run(run)
-    records = store.records(run.source)
     if verdict in (Verdict.PUBLISHED, Verdict.PARTIAL):
-        store.absences(run.source).put(tally.absent)
-        records.publish(opened.lease, run.id, reconciliation.changes(), origin=run.origin)
-        release(store, run)
+        publish(opened, tally, earlier)
     else:
+        reconciliation = Reconciliation(opened, tally, earlier.proved)
         reason = f"A later run read other values, and was {verdict} ({run.diagnosis})."
-        records.publish(opened.lease, run.id, reconciliation.doubts(reason), kind="doubts")
-    run.counts |= reconciliation.counts
-    run.verdict, run.ended = verdict, now()
-    store.save_run(run)
-    if verdict is not Verdict.HELD:
-        store.staged(run).clear()
+        doubts = reconciliation.doubts(reason)
+        store.records(run.source).publish(opened.lease, run.id, doubts, kind="doubts")
+        run.counts |= reconciliation.counts
+        run.verdict, run.ended = verdict, now()
+        store.save_run(run)
+        if verdict is not Verdict.HELD:
+            store.staged(run).clear()
     store.backend.sync()
     return run
 
 
-def _history(opened: OpenRun) -> Iterator[Statistics]:
-    for run in opened.store.runs(opened.run.source) if opened.run.sample else ():
-        if run.is_published and run.sample and run.scope == opened.run.scope:
-            yield run.statistics
+def publish(opened: OpenRun, tally: Tally, earlier: Baseline) -> None:
+    """For a run that passed its audit, or that a person promoted."""
+    store, run = opened.store, opened.run
+    reconciliation = Reconciliation(opened, tally, earlier.proved)
+    changes = reconciliation.changes()
+    store.records(run.source).publish(opened.lease, run.id, changes, origin=run.origin)
+    store.absences(run.source).put(tally.absent)
+    release(store, run)
+    run.counts = {name: n for name, n in run.counts.items() if name != "stale"}
+    run.counts |= reconciliation.counts
+    run.verdict = Verdict.PARTIAL if tally.failures else Verdict.PUBLISHED
+    run.ended = run.ended or now()
+    store.save_run(run)
+    superseded = [held for held in earlier.held if run.sample and held.id < run.id]
+    for done in run, *superseded:
+        store.staged(done).clear()
+
+
+def _evidence(opened: OpenRun, tally: Tally, earlier: Baseline) -> Evidence:
+    run = opened.run
+    return Evidence(
+        sample=run.sample,
+        comparisons=Reconciliation(opened, tally, earlier.proved).comparisons(),
+        counts=tally.counts,
+        now=now(),
+        run=run.id,
+        replay=run.kind == "replay",
+        causes=list(tally.causes.values()),
+        faults=[*opened.faults, *repeated_holds(opened)],
+        stop=opened.stop,
+        complete=run.complete,
+        history=earlier.history,
+        held=earlier.held[0].statistics if earlier.held and run.sample else {},
+    )
 
 
 def _verdict(opened: OpenRun, tally: Tally, judgement: Judgement) -> Verdict:
@@ -71,8 +88,8 @@ def _verdict(opened: OpenRun, tally: Tally, judgement: Judgement) -> Verdict:
 
 def _note(run: Run, tally: Tally, judgement: Judgement, verdict: Verdict) -> None:
     run.counts |= tally.counts
-    run.findings, run.statistics = list(judgement.findings), judgement.statistics
+    run.findings += judgement.findings
+    run.statistics |= judgement.statistics
     if verdict is not Verdict.PUBLISHED:
-        run.diagnosis = judgement.diagnosis or Diagnosis.MISSING_PAGES
-        run.evidence = list(judgement.evidence) or ["No page held a record."]
+        run.diagnosis, run.evidence = judgement.diagnosis, list(judgement.evidence)
         run.page, run.next_step = judgement.page, judgement.next_step

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from heapq import merge
 from itertools import groupby
 
 from ekwscraper.audit.evidence import Comparison
+from ekwscraper.runs.drift import drifted_layouts
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.tally import Tally
 from ekwscraper.store.backend import batched
@@ -21,8 +23,9 @@ class Pair:
 
 
 class Reconciliation:
-    def __init__(self, opened: OpenRun, tally: Tally) -> None:
-        self._opened, self._tally = opened, tally
+    def __init__(self, opened: OpenRun, tally: Tally, proved: datetime | None) -> None:
+        """`proved` is when the last published crawl began that met every record."""
+        self._opened, self._tally, self._proved = opened, tally, proved
         self._source, self._run = opened.source, opened.run
         self.counts = Counter[str]()
 
@@ -30,29 +33,33 @@ class Reconciliation:
         """What the audit judges: the records as they would be after publishing."""
         content = self._source.content
         for pair in self._pairs():
-            before = content(pair.before.fields) if pair.before else None
+            key, old = pair.key, pair.before
+            before, since = (content(old.fields), old.last_verified) if old else (None, None)
             if pair.staged:
                 if not self._is_older(pair):
-                    entry = pair.staged.entry
-                    page = entry.pages[0].id if entry.pages else None
-                    yield Comparison(
-                        pair.key, before, content(entry.fields), page, entry.last_verified
-                    )
-            elif pair.before and pair.before.subject in self._tally.skipped:
-                yield Comparison(pair.key, before, before, None, pair.before.last_verified)
-            elif pair.before and self._run.sample and not self._failure(pair.before):
-                yield Comparison(pair.key, before, None)
+                    new = pair.staged.entry
+                    after = content(new.fields)
+                    yield Comparison(key, before, after, _page(new), new.last_verified, since)
+            elif old and old.subject in self._tally.skipped:
+                yield Comparison(key, before, before, None, since)
+            elif old and self._has_vanished(old):
+                yield Comparison(key, before, None, _page(old), None, since)
 
     def changes(self) -> Iterator[Change]:
         """For a run that is published."""
+        drifted = drifted_layouts(self._opened.store, self._source.name)
         for pair in self._pairs():
             if pair.staged:
+                pair.staged.entry.drift = self._drift(pair.staged.entry, drifted)
                 yield from self._upsert(pair, pair.staged)
             elif pair.before and self._is_gone(pair.before):
                 self.counts["removed"] += 1
                 yield Change(key=pair.key, before=pair.before, after=None, new_version=True)
             elif pair.before:
-                yield from self._doubted(pair.before, self._unverified(pair.before))
+                doubt = self._unverified(pair.before)
+                if doubt and self._has_vanished(pair.before):
+                    doubt.unmet = True
+                yield from self._doubted(pair.before, doubt)
 
     def doubts(self, reason: str) -> Iterator[Change]:
         """For a run that is not: each record that it failed to confirm turns stale."""
@@ -64,6 +71,11 @@ class Reconciliation:
                 pages = [page.id for page in entry.pages]
                 doubt = Doubt(reason=reason, since=entry.last_verified, pages=pages)
                 yield from self._doubted(pair.before, doubt)
+
+    def _drift(self, entry: Entry, drifted: set[str]) -> str | None:
+        visit = self._opened.store.visits(self._run).get(entry.subject) if drifted else None
+        layouts = (visit.layouts.get(page.id) for page in entry.pages) if visit else ()
+        return next((layout for layout in layouts if layout in drifted), None)
 
     def _upsert(self, pair: Pair, staged: Staged) -> Iterator[Change]:
         before, after, differs = pair.before, staged.entry, self._differs(pair)
@@ -79,6 +91,8 @@ class Reconciliation:
                 # Copying a file changes its time, and must not make the record younger.
                 after.last_verified, after.pages = before.last_verified, before.pages
                 after.subject = before.subject
+            elif after.last_verified < before.last_verified and not differs:
+                after.last_verified, after.pages = before.last_verified, before.pages
             if after.model_copy(update={"run": before.run}) == before:
                 return
         yield Change(key=pair.key, before=before, after=after, new_version=differs)
@@ -90,17 +104,26 @@ class Reconciliation:
         return (content(old.fields), old.incomplete) != (content(new.fields), new.incomplete)
 
     def _is_older(self, pair: Pair) -> bool:
-        if not pair.before or not pair.staged:
+        if not pair.staged:
             return False
         old, new = pair.before, pair.staged.entry
+        if old is None:
+            return self._was_outlived(new)
         if old.undated != new.undated:
             return new.undated
         if self._run.kind != "crawl" and _page_ids(old) < set(pair.staged.seen):
             return False  # The reader had the published pages and more, and chose among them.
         return new.last_verified < old.last_verified and _page_ids(old) != _page_ids(new)
 
+    def _was_outlived(self, entry: Entry) -> bool:
+        """An old page must not bring back a record that a later, complete crawl did not meet."""
+        is_fetched = self._run.kind == "replay" and not any(page.file for page in entry.pages)
+        return is_fetched and self._proved is not None and entry.last_verified < self._proved
+
     def _lifts(self, doubt: Doubt | None, staged: Staged) -> bool:
-        if doubt is None or self._run.kind == "crawl":
+        if doubt is None:
+            return True
+        if self._run.kind == "crawl" and doubt.since <= (self._run.ended or now()):
             return True
         if doubt.pages and set(doubt.pages) <= set(staged.seen):
             return True
@@ -110,13 +133,27 @@ class Reconciliation:
         tally = self._tally
         return tally.failed_subjects.get(entry.subject) or tally.failed_keys.get(entry.key)
 
+    def _has_vanished(self, entry: Entry) -> bool:
+        """The run should have met the record, and this is news."""
+        if self._failure(entry) or (entry.doubt and entry.doubt.unmet):
+            return False
+        return self._run.sample or self._tally.has_reread(entry)
+
+    def _is_newer_than_run(self, entry: Entry) -> bool:
+        """A held run may be promoted long after it ended."""
+        return self._run.ended is not None and entry.last_verified > self._run.ended
+
     def _is_gone(self, entry: Entry) -> bool:
         if self._source.lookup or self._failure(entry) or entry.subject in self._tally.skipped:
+            return False
+        if self._is_newer_than_run(entry):
             return False
         return self._run.complete or (self._run.sample and entry.subject in self._tally.absent)
 
     def _unverified(self, entry: Entry) -> Doubt | None:
         """Why a record that the run did not read is now stale, if it is."""
+        if self._is_newer_than_run(entry):
+            return None
         if doubt := self._failure(entry):
             about_the_past = doubt.since < entry.last_verified and self._run.kind != "crawl"
             chosen_by_reader = _page_ids(entry) <= set(doubt.pages)
@@ -125,6 +162,8 @@ class Reconciliation:
             if self._run.kind != "crawl" and absence.time < entry.last_verified:
                 return None
             return Doubt(reason="The source no longer finds it.", since=absence.time)
+        if self._tally.has_reread(entry):
+            return Doubt(reason="A later parser does not find it on its page.", since=now())
         stop, asked = self._opened.stop, self._run.sample or entry.subject in self._tally.pending
         if not asked or entry.subject in self._tally.skipped:
             return None
@@ -138,14 +177,16 @@ class Reconciliation:
         if doubt is None:
             return
         self.counts["stale"] += 1
-        if entry.doubt is None or entry.doubt.since < doubt.since:
+        if entry.doubt is None or entry.doubt.since < doubt.since or doubt.unmet:
+            if entry.doubt and entry.doubt.unmet:
+                doubt = doubt.model_copy(update={"unmet": True})
             after = entry.model_copy(update={"doubt": doubt})
             yield Change(key=entry.key, before=entry, after=after, new_version=False)
 
     def _pairs(self) -> Iterator[Pair]:
         store, tally = self._opened.store, self._tally
         records, staged = store.records(self._source.name), store.staged(self._run).values()
-        if self._run.sample or (tally.failures and not self._source.lookup):
+        if self._run.sample or ((tally.failures or tally.is_replay) and not self._source.lookup):
             yield from _join(records.all(), staged)
             return
         named = {*tally.failed_subjects, *tally.failed_keys, *tally.absent, *tally.pending}
@@ -167,6 +208,10 @@ def _join(published: Iterator[Entry], staged: Iterator[Staged]) -> Iterator[Pair
     for key, group in groupby(both, key=lambda half: half.key):
         halves = list(group)
         yield Pair(key, halves[0].before, halves[-1].staged)
+
+
+def _page(entry: Entry) -> str | None:
+    return entry.pages[0].id if entry.pages else None
 
 
 def _page_ids(entry: Entry) -> set[str]:

@@ -1,15 +1,16 @@
 """Accounts for every subject and key of a run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from ekwscraper.audit.evidence import Cause
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.runs.drift import Census
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.quarantine import admit
 from ekwscraper.store.backend import SEPARATOR
-from ekwscraper.store.rows import Absence, Doubt, Staged, Status, Visit
+from ekwscraper.store.rows import Absence, Doubt, Entry, Staged, Status, Visit
 
 NEVER_CAME = Violation(
     "never_fetched", Diagnosis.MISSING_PAGES, "Its pages never came.", failure=Failure.TRANSPORT
@@ -18,6 +19,8 @@ NEVER_CAME = Violation(
 
 @dataclass
 class Tally:
+    is_lookup: bool = False
+    is_replay: bool = False
     counts: Counter[str] = field(default_factory=Counter)
     causes: dict[str, Cause] = field(default_factory=dict)
     failed_subjects: dict[str, Doubt] = field(default_factory=dict)
@@ -25,13 +28,22 @@ class Tally:
     absent: dict[str, Absence] = field(default_factory=dict)
     skipped: set[str] = field(default_factory=set)
     pending: set[str] = field(default_factory=set)
+    layouts: Census = field(default_factory=lambda: defaultdict(Counter))
+    sound_layouts: Census = field(default_factory=lambda: defaultdict(Counter))
+    _reread: set[int] = field(default_factory=set)
 
     @property
     def failures(self) -> int:
         return len(self.failed_subjects)
 
+    def has_reread(self, entry: Entry) -> bool:
+        """Whether this replay has read the very page of a published record, without a fault."""
+        return any(hash((entry.subject, page.id)) in self._reread for page in entry.pages[:1])
+
     def add(self, visit: Visit) -> None:
         self.counts[visit.status.value] += 1
+        if visit.status in (Status.PARSED, Status.QUARANTINED):
+            self._add_layouts(visit)
         if visit.status.is_failure:
             self._add_failure(visit)
         elif visit.status is Status.NOT_FOUND:
@@ -41,13 +53,27 @@ class Tally:
             self.skipped.add(visit.subject)
         elif visit.status is not Status.PARSED:
             self.pending.add(visit.subject)
+        elif self.is_replay and not self.is_lookup:
+            self._reread.update(hash((visit.subject, page.id)) for page in visit.pages[:1])
+
+    def _add_layouts(self, visit: Visit) -> None:
+        is_sound = visit.status is Status.PARSED
+        # An item's other page is its listing, which has a visit of its own.
+        for page in visit.pages if self.is_lookup else visit.pages[:1]:
+            if layout := visit.layouts.get(page.id):
+                role = page.role or ("saved listing" if is_sound and not visit.keys else "saved")
+                self.layouts[role][layout] += 1
+                self.sound_layouts[role].update([layout] * is_sound)
 
     def _add_failure(self, visit: Visit) -> None:
-        for name, violation in {v.cause: v for v in reversed(visit.violations)}.items():
-            cause = self.causes.get(name) or Cause(violation, visit.subject, 0)
-            self.causes[name] = replace(cause, count=cause.count + 1)
+        # A reader puts first the violation that explains the others.
+        first = visit.violations[0]
+        cause = self.causes.get(first.cause) or Cause(first, visit.subject, 0)
+        self.causes[first.cause] = replace(cause, count=cause.count + 1)
+        if visit.status is Status.QUARANTINED:
+            self.counts["rejects"] += max(len(visit.doubted), 1)
         doubt = Doubt(
-            reason=f"A later attempt to read it failed ({visit.violations[0].diagnosis}).",
+            reason=f"A later attempt to read it failed ({first.diagnosis}).",
             since=max((page.time for page in visit.pages), default=visit.time),
             pages=[page.id for page in visit.pages],
         )
@@ -56,7 +82,8 @@ class Tally:
 
 
 def take_tally(opened: OpenRun) -> Tally:
-    tally, visits = Tally(), opened.store.visits(opened.run)
+    tally = Tally(opened.source.lookup, opened.run.kind == "replay")
+    visits = opened.store.visits(opened.run)
     _settle_shared_keys(opened, tally)
     for subject, visit in visits.items():
         if visit.sitting != opened.run.sitting:
@@ -73,14 +100,18 @@ def _settle_shared_keys(opened: OpenRun, tally: Tally) -> None:
     staged = opened.store.staged(opened.run)
     for _, group in groupby(staged.keys(), key=lambda name: name.partition(SEPARATOR)[0]):
         names = list(group)
-        rivals = list(staged.get_many(names).values()) if len(names) > 1 else []
-        contents = [opened.source.content(rival.entry.fields) for rival in rivals]
+        if len(names) == 1:
+            tally.counts["records"] += 1
+            continue
+        rivals = staged.get_many(names)
+        contents = [opened.source.content(rival.entry.fields) for rival in rivals.values()]
         if any(content != contents[0] for content in contents):
-            _quarantine_rivals(opened, rivals)
+            _quarantine_rivals(opened, list(rivals.values()))
             staged.delete(names)
         else:
-            staged.delete(names[1:])
-            tally.counts.update(records=1, duplicates=len(names) - 1)
+            names.remove(max(names, key=lambda name: rivals[name].entry.last_verified))
+            staged.delete(names)
+            tally.counts.update(records=1, duplicates=len(names))
 
 
 def _quarantine_rivals(opened: OpenRun, rivals: list[Staged]) -> None:

@@ -108,6 +108,16 @@ class Records:
             self._backend.sync()
         self.settle(lease)
 
+    def erase(self, lease: Lease, key: str) -> None:
+        """Leave no trace of a record, not even one that a rollback could restore."""
+        self.settle(lease)
+        for publication in self.head().undoable:
+            self.changes(publication).delete([key])
+        self._history.delete([name for name, _ in self._history.items(key + SEPARATOR)])
+        self._backend.mirror(self._source, {key: None})
+        # Last, so that an erasure that is cut short can be asked for again.
+        self._records.delete([key])
+
     def settle(self, lease: Lease) -> None:
         """Fold in the latest publication and drop the changes that nothing needs."""
         head = lease.change()

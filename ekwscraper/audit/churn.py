@@ -1,0 +1,53 @@
+"""How much of a source usually changes between two crawls, learned from its own history."""
+
+from collections.abc import Sequence
+from statistics import median_low
+
+from ekwscraper.audit.chance import compounded, surprising
+from ekwscraper.audit.evidence import Statistics
+
+TOLERANCE = 2
+_STILL = 0.9
+
+
+class Churn:
+    def __init__(self, history: Sequence[Statistics], held: Statistics, days: float) -> None:
+        self._history = [run for run in history if run.get("compared")]
+        self._disputed_before: dict[str, float] = held.get("disputed", {})
+        # A site makes a day's changes at once, so two crawls an hour apart may see them all.
+        self.days = max(days, 1.0)
+        self.shares: dict[str, float] = {}
+        """This run's, for the runs to come."""
+        self.disputed: dict[str, float] = {}
+
+    def usual(self, name: str) -> float | None:
+        """The share to expect after as many days as this run has waited."""
+        shares = [
+            compounded(run["churn"].get(name, 0.0), self.days / max(run["days"], 1.0))
+            for run in self._history
+        ]
+        # Two runs in a row make a habit, before the median knows of it.
+        return max(median_low(shares), min(shares[:2])) if shares else None
+
+    def is_unusual(self, name: str, count: int, among: int, daily: float) -> bool:
+        """`daily` is a share that is normal for any source, however quiet its past."""
+        if not count:
+            return False
+        share = self.shares[name] = round(count / among, 4)
+        # Waiting must not wear a gate down: what held the last crawl holds until it recedes.
+        if share >= _STILL * self._disputed_before.get(name, float("inf")):
+            return True
+        learned = compounded(self.usual(name) or 0.0, TOLERANCE)
+        return surprising(count, among, max(learned, compounded(daily, self.days)))
+
+    def dispute(self, name: str) -> None:
+        self.disputed[name] = self.shares[name]
+
+    def describe(self, name: str, count: int, among: int) -> str:
+        usual = self.usual(name)
+        habit = "" if usual is None else f"; usually {percent(usual)}"
+        return f"{count:,} of {among:,} records ({percent(count / among)}{habit})"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"

@@ -1,0 +1,134 @@
+"""Names the one thing that broke. A cause wins over its symptoms."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ekwscraper.audit.evidence import Cause, Evidence, Finding
+from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+
+SHOWN = 3
+SHORTFALLS = ("rows", "vanished")
+"""Gates that any failure to fetch or read pages trips as well."""
+
+_MANY = 0.02
+# A renamed key also empties rows, and a lost list also changes its values.
+_PRECEDENCE = (Diagnosis.IDENTITY, Diagnosis.INCOMPLETE_PAGE, Diagnosis.LAYOUT_CHANGED)
+_NOTHING = "No page held a record."
+
+_ADVICE = {
+    Diagnosis.NOT_PERMITTED: "ask the site's owner for access; nothing was fetched against it",
+    Diagnosis.UNAVAILABLE: "run the same command again when the site is back",
+    Diagnosis.BLOCKED: "wait, or ask the site's owner for access; then run the same command again",
+    Diagnosis.INCOMPLETE_PAGE: "check in a browser that the pages are whole, and fetch them again",
+    Diagnosis.MISSING_PAGES: "run the same command again; it asks for what is missing",
+    Diagnosis.PAGINATION: "compare `listing` in selectors/{source}.yaml with the example page",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    diagnosis: Diagnosis
+    lines: list[str]
+    page: str | None
+    next_step: str
+
+
+def explain(source: str, evidence: Evidence, findings: Sequence[Finding]) -> Explanation | None:
+    """None for a run with nothing wrong."""
+    faults = {fault.check for fault in evidence.faults}
+    holds = [f for f in findings if f.level == "hold" and f.check not in faults]
+    holds.sort(key=lambda f: (f.check in SHORTFALLS, _rank(f.diagnosis), "." in f.check))
+    causes, stop = _by_weight(evidence.causes), evidence.stop
+    gates = _some([hold.message for hold in holds], "ekwscraper run " + str(evidence.run))
+    if stop and not (causes and stop.check.startswith("breaker")):
+        return _of_violation(source, evidence, stop, stop.message.splitlines())
+    if causes and (stop or _explain_it(evidence, causes, holds)):
+        lines = [stop.message] if stop else []
+        lines += _some([_describe(c) for c in causes], f"ekwscraper run {evidence.run}")
+        lines += [fault.message for fault in evidence.faults] + gates
+        return _of_violation(source, evidence, causes[0].example, lines)
+    if evidence.faults:
+        lines = _some([fault.message for fault in evidence.faults], "")
+        return _of_violation(source, evidence, evidence.faults[0], lines + gates + _sound(findings))
+    if holds:
+        page = next((hold.page for hold in holds if hold.page), None)
+        diagnosis = holds[0].diagnosis or Diagnosis.IMPLAUSIBLE_VALUES
+        return Explanation(diagnosis, gates + _sound(findings), page, _promotion(evidence))
+    return None
+
+
+def nothing_read(source: str) -> Explanation:
+    advice = f"check the address, and selectors/{source}.yaml"
+    return Explanation(Diagnosis.MISSING_PAGES, [_NOTHING], None, advice)
+
+
+def _by_weight(causes: Sequence[Cause]) -> list[Cause]:
+    """The commonest diagnosis first. What robots.txt forbids explains only itself."""
+    weights = Counter[Diagnosis]()
+    for cause in causes:
+        weights[cause.example.diagnosis] += cause.count
+    weights[Diagnosis.NOT_PERMITTED] = 0
+    return sorted(causes, key=lambda c: (-weights[d := c.example.diagnosis], _rank(d), d, -c.count))
+
+
+def _explain_it(evidence: Evidence, causes: list[Cause], holds: list[Finding]) -> bool:
+    """Whether the subjects that failed are the story, and not a few strays beside it."""
+    if not (holds or evidence.faults) or any(hold.check == "rejects" for hold in holds):
+        return True
+    if causes[0].example.diagnosis is Diagnosis.NOT_PERMITTED:
+        return False
+    if any(hold.check not in SHORTFALLS for hold in holds):
+        return False
+    if sum(cause.count for cause in causes) > max(1, _MANY * evidence.counts.get("records", 0)):
+        return True
+    # One listing page that fails takes many records with it.
+    return not (evidence.faults or evidence.complete)
+
+
+def _describe(cause: Cause) -> str:
+    example = cause.example
+    what = example.check.replace("_", " ") + (f" in {example.field}" if example.field else "")
+    return f"{cause.count:,} failed on {what}, such as {cause.subject}."
+
+
+def _of_violation(
+    source: str, evidence: Evidence, violation: Violation, lines: list[str]
+) -> Explanation:
+    page = violation.page or next((c.example.page for c in evidence.causes if c.example.page), None)
+    return Explanation(violation.diagnosis, lines, page, _advice(source, evidence, violation))
+
+
+def _advice(source: str, evidence: Evidence, violation: Violation) -> str:
+    if violation.check == "held_before":
+        return _promotion(evidence)
+    if violation.check == "interrupted":
+        return "run the same command again; it goes on from here"
+    if violation.check == "canaries":
+        return f"ekwscraper canary list {source}"
+    if violation.failure is Failure.READING and evidence.counts.get("quarantined"):
+        if evidence.sample and violation.diagnosis is Diagnosis.LAYOUT_CHANGED:
+            return f"ekwscraper repair {source}"
+        if violation not in (evidence.stop, *evidence.faults):
+            return f"ekwscraper quarantine list {source}"
+    advice = _ADVICE.get(violation.diagnosis, "ekwscraper run {run}")
+    return advice.format(source=source, run=evidence.run)
+
+
+def _promotion(evidence: Evidence) -> str:
+    return f'if the change is real: ekwscraper promote {evidence.run} --reason "WHY"'
+
+
+def _sound(findings: Sequence[Finding]) -> list[str]:
+    if any(f.check == "values" and f.level == "pass" for f in findings):
+        return ["The records that were read are as usual, so the selectors look sound."]
+    return []
+
+
+def _some(lines: list[str], command: str) -> list[str]:
+    more = f"And {len(lines) - SHOWN:,} more{': ' if command else '.'}{command}"
+    return lines if len(lines) <= SHOWN + 1 else [*lines[:SHOWN], more]
+
+
+def _rank(diagnosis: Diagnosis | None) -> int:
+    return _PRECEDENCE.index(diagnosis) if diagnosis in _PRECEDENCE else len(_PRECEDENCE)

@@ -1,0 +1,175 @@
+"""Gates on a crawl as a whole: against its scope's last published runs, and against itself."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from statistics import median
+
+from ekwscraper.audit.chance import compounded, margin, surprising
+from ekwscraper.audit.churn import Churn, percent
+from ekwscraper.audit.evidence import Evidence, Finding, Statistics
+from ekwscraper.audit.measure import DAY, Measures
+from ekwscraper.audit.paired import FEW, NUMBERS_CHANGE, RARELY, WRONG
+from ekwscraper.audit.rules import AuditRules
+from ekwscraper.reading.outcome import Diagnosis
+
+REJECTS, ROWS_DOWN, NULLS_UP, LOSS = 0.02, 0.3, 0.15, 0.05
+ALL_NEW, USUALLY_NEW = 0.9, 0.3
+RECORDS_GO, RECORDS_TURN = 0.03, 0.015
+"""Shares of a day: that may vanish from any source, and that are replaced at a lively one."""
+
+NAMES = ("title", "name", "product_name")
+MISREAD = (Diagnosis.IMPLAUSIBLE_VALUES, Diagnosis.LOCALE)
+_SURELY_VARIED = 20
+
+
+def rejects(evidence: Evidence, rows: int) -> Finding:
+    count = evidence.counts.get("rejects", 0)
+    if evidence.replay:
+        # Pages that still do not fit say nothing of the rest. Misread values do: some may pass.
+        count = min(count, sum(c.count for c in evidence.causes if c.example.diagnosis in MISREAD))
+    among = rows + count
+    message = f"{count:,} of {among:,} records were rejected ({percent(count / max(among, 1))})."
+    # A run with more was published only because a person promoted it.
+    last = evidence.history[0] if evidence.history else {}
+    accepted = last.get("rejects", 0) / max(last.get("rows_in", 0), 1)
+    is_accepted = accepted > REJECTS and count <= 1.1 * accepted * among
+    if count > max(1, REJECTS * among) and not is_accepted:
+        return Finding("rejects", "hold", f"{message} Over {REJECTS:.0%} casts doubt on the rest.")
+    return Finding("rejects", "pass", message)
+
+
+def assertions(rules: AuditRules, statistics: Statistics) -> Iterator[Finding]:
+    if rules.rows and (wanted := rules.rows.broken_by(rows := statistics["rows"])):
+        message = f"There are {rows:,} records, and the definition asks for {wanted}."
+        diagnosis = Diagnosis.MISSING_PAGES if rows < (rules.rows.min or 0) else WRONG
+        yield Finding("rows", "hold", message, diagnosis)
+    for name, field in rules.fields.items():
+        for figure, bounds in ((figure, bounds) for figure, bounds in field if bounds):
+            value = statistics["fields"].get(name, {"null_rate": 1}).get(figure)
+            if value is None:
+                message = f"The definition bounds the {figure} of {name}, which has none."
+            elif wanted := bounds.broken_by(value):
+                message = (
+                    f"The {figure} of {name} is {value:,.10g}, "
+                    f"and the definition asks for {wanted}."
+                )
+            else:
+                continue
+            yield Finding(f"asserted_{figure}:{name}", "hold", message, WRONG)
+
+
+def placeholders(measures: Measures, churn: Churn, is_first: bool) -> Iterator[Finding]:
+    """What is wrong on its face. A constant currency, brand or category is not."""
+    page = measures.pages.get("new") or measures.pages.get("kept")
+    for name, column in measures.columns.items():
+        check, count, among = f"unrendered:{name}", column.events["unrendered"], column.filled
+        if churn.is_unusual(check, count, among, RARELY) and count >= FEW:
+            churn.dispute(check)
+            message = f"{name} is a template's leftover in {churn.describe(check, count, among)}."
+            yield Finding(check, "hold", message, WRONG, column.pages["unrendered"])
+        elif not is_first:
+            continue
+        elif name in NAMES and among * column.commonest_share > max(2 * FEW, among / 2):
+            message = f"{percent(column.commonest_share)} of {among:,} records have one {name}."
+            yield Finding(f"constant:{name}", "hold", message, WRONG, page)
+        elif name == "price" and among >= _SURELY_VARIED and len(column.distinct) == 1:
+            message = f"All {among:,} records have one {name}."
+            yield Finding(f"constant:{name}", "hold", message, WRONG, page)
+
+
+def keys(evidence: Evidence, measures: Measures, churn: Churn) -> Iterator[Finding]:
+    new, vanished, kept = (measures.events[name] for name in ("new", "vanished", "kept"))
+    known, page = kept + vanished, measures.pages.get("new")
+    if not known:
+        return
+    is_unusual = churn.is_unusual("new", new, measures.rows, RECORDS_GO)
+    if is_unusual and new > ALL_NEW * measures.rows and (churn.usual("new") or 0) < USUALLY_NEW:
+        churn.dispute("new")
+        message = f"The key is new in {churn.describe('new', new, measures.rows)}."
+        yield Finding("new_keys", "hold", message, Diagnosis.IDENTITY, page)
+    if churn.is_unusual("renamed", renamed := measures.renamed, known, RARELY) and renamed > 1:
+        churn.dispute("renamed")
+        message = f"{churn.describe('renamed', renamed, known)} came back under another key."
+        yield Finding("renamed_keys", "hold", message, Diagnosis.IDENTITY, page)
+    message = f"{churn.describe('vanished', vanished, known)} vanished."
+    if not churn.is_unusual("vanished", vanished, known, RECORDS_GO):
+        yield Finding("vanished", "pass", message)
+    elif vanished >= max(FEW, LOSS * known):
+        churn.dispute("vanished")
+        page = measures.pages["vanished"]
+        yield Finding("vanished", "hold", message, _why_missing(evidence, vanished), page)
+    else:
+        yield Finding("vanished", "warn", message)
+
+
+def coverage(evidence: Evidence, measures: Measures) -> Finding:
+    if evidence.complete:
+        return Finding("complete", "pass", "The site's own witnesses prove the crawl complete.")
+    message = "Nothing proves the crawl complete"
+    if (unmet := measures.events["vanished"] - evidence.counts.get("not_found", 0)) > 0:
+        return Finding("complete", "warn", f"{message}, so {unmet:,} unmet records stay, as stale.")
+    return Finding("complete", "pass", f"{message}, so only a 404 removes a record.")
+
+
+def frozen(measures: Measures, churn: Churn) -> Iterator[Finding]:
+    """It only warns: so does a holiday look."""
+    changed, kept = measures.events["changed"], measures.events["kept"]
+    churn.is_unusual("changed", changed, kept, NUMBERS_CHANGE)
+    usual = churn.usual("changed") or 0.0
+    is_still = not changed + measures.events["new"] + measures.events["vanished"]
+    if (
+        is_still
+        and usual
+        and measures.days > 0.8
+        and surprising(kept, kept, max(1 - usual / 2, 0.5))
+    ):
+        message = (
+            f"None of {kept:,} records changed, where {percent(usual)} usually do. "
+            "The site may be serving an old copy."
+        )
+        yield Finding("frozen", "warn", message)
+
+
+def levels(evidence: Evidence, measures: Measures) -> Iterator[Finding]:
+    """Rows and null rates, against their rolling medians."""
+    history = [run for run in evidence.history if run.get("rows")]
+    if not history:
+        return
+    middle = datetime.fromisoformat(history[len(history) // 2]["time"])
+    days = max((evidence.now - middle).total_seconds() / DAY, len(history) // 2 + 1)
+    yield _rows(evidence, measures, history, days)
+    for name, column in measures.columns.items():
+        usual = median(run["fields"].get(name, {}).get("null_rate", 1) for run in history)
+        rate = 1 - column.filled / max(measures.rows, 1)
+        mean = (usual + rate) / 2
+        noise = margin(mean * (1 - mean) * measures.rows, compounded(NUMBERS_CHANGE, days))
+        if rate - usual >= NULLS_UP and (rate - usual) * measures.rows > max(FEW, noise):
+            message = f"{name} is empty in {rate:.0%} of the records; usually {usual:.0%}."
+            page = column.pages.get("emptied")
+            yield Finding(f"null_rate:{name}", "hold", message, Diagnosis.LAYOUT_CHANGED, page)
+
+
+def _rows(
+    evidence: Evidence, measures: Measures, history: list[Statistics], days: float
+) -> Finding:
+    rows, usual = measures.rows, median(run["rows"] for run in history)
+    noise = max(FEW, margin(usual, compounded(RECORDS_TURN, days)))
+    message = f"{rows:,} records; usually {usual:,.0f}."
+    missing = usual - rows - evidence.counts.get("disallowed", 0)
+    if missing >= ROWS_DOWN * usual and missing > noise:
+        diagnosis = _why_missing(evidence, measures.events["vanished"])
+        return Finding("rows", "hold", f"Rows are down {missing / usual:.0%}: {message}", diagnosis)
+    # A run that could not fetch everything does not tell how large the site was.
+    whole = [run["rows"] + run["rejects"] for run in history if not run["unfetched"]]
+    if whole and rows - median(whole) >= max(median(whole), noise):
+        page = measures.pages.get("new")
+        return Finding("rows", "hold", f"Rows have doubled: {message}", Diagnosis.IDENTITY, page)
+    return Finding("rows", "pass", message)
+
+
+def _why_missing(evidence: Evidence, vanished: int) -> Diagnosis:
+    """Either the site says that they are gone, or its listing no longer leads to them."""
+    if evidence.replay:
+        return Diagnosis.LAYOUT_CHANGED
+    is_confirmed = evidence.complete or evidence.counts.get("not_found", 0) > vanished / 2
+    return Diagnosis.MISSING_PAGES if is_confirmed else Diagnosis.PAGINATION

@@ -1,0 +1,60 @@
+"""A page's structure as a set of names, and when two such sets are one layout.
+
+An exact hash will not do: optional parts give one template hundreds of them.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+Fingerprint = frozenset[str]
+
+SAME_LAYOUT = 0.65
+"""Real pages of one template share at least 0.76 of their names; a redesign shared 0.13."""
+MAX_NAMES = 2000
+
+_TAG = re.compile(rb"<[a-zA-Z][a-zA-Z0-9]*")
+_CLASSES = re.compile(rb"""class=["']([^"']*)""")
+_JSON = re.compile(rb"\s*[{\[]")
+_JSON_KEY = re.compile(rb'"([A-Za-z_]\w*)"\s*:')
+_STABLE = re.compile(rb"[A-Za-z_-]{1,60}")
+"""A name with a digit tends to be a build hash or an id."""
+
+
+def fingerprint(body: bytes) -> Fingerprint:
+    """The tags and classes of a page's main part, or the keys of a JSON document."""
+    if _JSON.match(body):
+        return _names(frozenset(_JSON_KEY.findall(body)), frozenset())
+    if body.startswith(b"%PDF"):
+        return frozenset()
+    start, end = body.find(b"<main"), body.rfind(b"</main>")
+    start, end = (start, end) if 0 <= start < end else (0, len(body))
+    tags, classes = (frozenset(found.findall(body, start, end)) for found in (_TAG, _CLASSES))
+    return _names(tags, classes)
+
+
+@lru_cache(maxsize=64)
+def _names(tags: frozenset[bytes], classes: frozenset[bytes]) -> Fingerprint:
+    names = {tag.lstrip(b"<").lower()[:60] for tag in tags}
+    names |= {b"." + name for name in b" ".join(classes).split() if _STABLE.fullmatch(name)}
+    return frozenset(name.decode() for name in sorted(names)[:MAX_NAMES])
+
+
+def similarity(one: Fingerprint, other: Fingerprint) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if one or other else 1.0
+
+
+def closest(names: Fingerprint, layouts: Mapping[str, Fingerprint]) -> str | None:
+    """The layout that a page belongs to, if any."""
+    score, id = max(((similarity(names, own), id) for id, own in layouts.items()), default=(0, ""))
+    return id if score >= SAME_LAYOUT else None
+
+
+def difference(old: Fingerprint, new: Fingerprint, limit: int = 8) -> str:
+    parts = []
+    for word, names in ("Gone", sorted(old - new)), ("New", sorted(new - old)):
+        if names:
+            more = f" and {len(names) - limit} more" if len(names) > limit else ""
+            parts.append(f"{word}: {' '.join(names[:limit])}{more}.")
+    return " ".join(parts)

@@ -1,0 +1,192 @@
+"""Gates that set each record beside its own last published version."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ekwscraper.audit.chance import compounded, surprising
+from ekwscraper.audit.churn import Churn, percent
+from ekwscraper.audit.columns import LEAP, Column
+from ekwscraper.audit.evidence import Finding
+from ekwscraper.audit.measure import Measures
+from ekwscraper.reading.outcome import Diagnosis
+
+# The share of records to which this may happen in a day at any source, whatever its past.
+NUMBERS_CHANGE, OTHERS_CHANGE, VALUES_GO, RARELY = 0.07, 0.02, 0.03, 0.002
+ALARMS_RING, ALARMS_FLOOR = 0.0005, 0.01
+
+FEW = 3
+"""So few records are never a pattern, except by a factor of 100."""
+MOST, LOSS, FLIPS = 0.5, 0.1, 0.15
+MEDIAN_MOVE, COMMON_MOVE, DAILY_INFLATION = 0.25, 0.05, 0.001
+
+WRONG = Diagnosis.IMPLAUSIBLE_VALUES
+
+
+def alarms(measures: Measures, churn: Churn) -> Iterator[Finding]:
+    """The changes that a source itself calls suspect in many records at once."""
+    among = measures.events["kept"]
+    for name, count in measures.alarms.items():
+        rate = max(ALARMS_FLOOR, compounded(ALARMS_RING, churn.days))
+        if count >= FEW and surprising(count, among, rate):
+            what = name.replace("_", " ").capitalize()
+            message = f"{what} in {count:,} of {among:,} records at once."
+            yield Finding(name, "hold", message, WRONG, measures.pages[name])
+
+
+def paired(measures: Measures, churn: Churn) -> Iterator[Finding]:
+    """The most telling finding of each field."""
+    swapped: set[str] = set()
+    for pair, count in measures.swaps.items():
+        among = measures.columns[pair[0]].events["kept"]
+        if count >= FEW and surprising(count, among, RARELY):
+            swapped.update(pair)
+            message = f"{' and '.join(pair)} have changed places in {count:,} of {among:,} records."
+            page = measures.pages[" ".join(pair)]
+            yield Finding(f"swapped:{pair[0]}", "hold", message, Diagnosis.LAYOUT_CHANGED, page)
+    for name, column in measures.columns.items():
+        found = list(_Field(name, column, churn, measures.rows).findings())
+        if found and name not in swapped:
+            yield min(found, key=lambda finding: finding.level != "hold")
+
+
+class _Field:
+    def __init__(self, name: str, column: Column, churn: Churn, rows: int) -> None:
+        self.name, self.column, self.churn, self.rows = name, column, churn, rows
+        self.events, self.kept = column.events, column.events["kept"]
+        self.daily = NUMBERS_CHANGE if column.is_numeric else OTHERS_CHANGE
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._losses()
+        if self.events["changed"]:
+            yield from self._factors()
+            yield from self._collapse()
+            yield from self._shift()
+            yield from self._changes()
+
+    def _losses(self) -> Iterator[Finding]:
+        had, gained = self.events["had"], 0
+        losses = {"emptied": (Diagnosis.LAYOUT_CHANGED, "is gone from")}
+        if self.column.kind == "list":
+            losses["fell"], gained = (
+                (Diagnosis.INCOMPLETE_PAGE, "is shorter in"),
+                self.events["rose"],
+            )
+        losses["cut"] = (Diagnosis.INCOMPLETE_PAGE, "is cut short in")
+        for event, (diagnosis, words) in losses.items():
+            count = self.events[event]
+            if self._is_unusual(event, had, VALUES_GO) and count > max(FEW, 3 * gained):
+                # Rows of one kind may all go, as when a seller leaves; the list's own gate decides.
+                if count >= LOSS * (had if self._is_top else self.rows):
+                    yield self._hold(event, words, had, diagnosis)
+                else:
+                    yield self._warn(event, words, had)
+
+    def _factors(self) -> Iterator[Finding]:
+        words = "moved its decimal point in"
+        if self.events["rescaled"]:
+            self._is_unusual("rescaled", self.kept, RARELY)
+            # In a large shop somebody makes or mends such a slip every day.
+            if self.events["rescaled"] >= self.kept / 1000:
+                yield self._hold("rescaled", words, self.kept)
+            else:
+                yield self._warn("rescaled", words, self.kept)
+        words = f"changed by a factor of {LEAP} or more in"
+        if self._is_unusual("leapt", self.kept, RARELY) and self.events["leapt"] > 1:
+            yield self._hold("leapt", words, self.kept)
+        elif self.events["leapt"] and not self.churn.usual(f"leapt:{self.name}"):
+            yield self._warn("leapt", words, self.kept)
+
+    def _collapse(self) -> Iterator[Finding]:
+        """Values that told records apart have become one, or each other's."""
+        column, edits = self.column, self.column.edits.items
+        if column.kind in ("list", "date") or len(edits) < FEW:
+            return
+        befores = {edit.before for edit in edits}
+        target, count = Counter(edit.after for edit in edits).most_common(1)[0]
+        merged = [edit for edit in edits if edit.after == target]
+        sources = len({edit.before for edit in merged})
+        if len(column.distinct) == 1 and (sources > 1 or len(edits) < self.kept):
+            # Every record that differed has changed; a few may by chance.
+            by_chance = compounded(NUMBERS_CHANGE, self.churn.days)
+            is_many = len(edits) > FEW and self.events["changed"] >= LOSS / 2 * self.kept
+            if is_many and surprising(len(edits), len(edits), by_chance):
+                message = f"{self.name} now has one value in all {column.filled:,} records."
+                yield Finding(f"constant:{self.name}", "hold", message, WRONG, merged[0].page)
+        if column.kind not in ("text", "amount") or "[]" in self.name:
+            return
+        if sources >= FEW and sources >= 0.8 * count and count >= len(edits) / 3:
+            self.events["merged"] = count * column.edits.count // len(edits)
+            column.pages["merged"] = merged[0].page
+            rate = RARELY if column.kind == "text" else OTHERS_CHANGE
+            if self._is_unusual("merged", self.kept, rate) and self._tells_apart:
+                yield self._hold("merged", "changed from many values to one in", self.kept)
+        taken = [edit for edit in edits if edit.after in befores]
+        if column.kind == "text" and len(taken) > max(FEW, len(edits) / 2) and self._tells_apart:
+            message = f"{self.name} is that of another record in {len(taken):,} records."
+            check = f"shuffled:{self.name}"
+            yield Finding(check, "hold", message, Diagnosis.IDENTITY, taken[0].page)
+
+    def _shift(self) -> Iterator[Finding]:
+        if (medians := self.column.medians) is None:
+            return
+        before, after, ratio = medians
+        way = "rose" if self.events["rose"] > self.events["fell"] else "fell"
+        count, moved = self.events[way], self.events["rose"] + self.events["fell"]
+        is_unusual = self._is_unusual(way, self.kept, self.daily)
+        page = self.column.pages.get(way)
+        # A small catalogue's median jumps when one record crosses it, so many must have moved.
+        is_broad = is_unusual and count > max(FEW, self.kept / 3)
+        if is_broad and abs(after - before) >= MEDIAN_MOVE * abs(before) > 0:
+            self.churn.dispute(f"{way}:{self.name}")
+            message = (
+                f"The median of {self.name} went from {before:,.10g} to {after:,.10g}, "
+                f"over the {self.kept:,} records that both runs share."
+            )
+            yield Finding(f"median:{self.name}", "hold", message, WRONG, page)
+        # However lively a source is, its prices do not all move one way.
+        is_far = abs(ratio - 1) >= COMMON_MOVE + DAILY_INFLATION * self.churn.days
+        if self.column.kind == "amount" and is_far and surprising(count, moved, 0.6):
+            message = (
+                f"{self.name} {way} in {count:,} of {self.kept:,} records, "
+                f"typically by {percent(abs(ratio - 1))}."
+            )
+            yield Finding(f"shifted:{self.name}", "hold", message, WRONG, page)
+
+    def _changes(self) -> Iterator[Finding]:
+        count = self.events["changed"]
+        if not self._is_unusual("changed", self.kept, self.daily) or count <= FEW:
+            return
+        if count > MOST * self.kept and (self._is_top or count >= LOSS * self.rows):
+            yield self._hold("changed", "changed in", self.kept)
+        elif self.column.kind == "flag" and self._flips_both_ways():
+            yield self._hold("changed", "flipped both ways, in", self.kept)
+        else:
+            yield self._warn("changed", "changed in", self.kept)
+
+    def _flips_both_ways(self) -> bool:
+        """A delivery or a rush moves a flag one way. Noise moves it both."""
+        true = self.events["was_true"]
+        ways = (self.events["fell"], true), (self.events["rose"], self.kept - true)
+        return all(count > max(FEW, FLIPS * among) for count, among in ways)
+
+    @property
+    def _is_top(self) -> bool:
+        return "." not in self.name
+
+    @property
+    def _tells_apart(self) -> bool:
+        """Unlike a category or a seller, which many records share."""
+        return len(self.column.distinct) >= (self.column.filled - self.events["changed"]) / 2
+
+    def _is_unusual(self, event: str, among: int, daily: float) -> bool:
+        return self.churn.is_unusual(f"{event}:{self.name}", self.events[event], among, daily)
+
+    def _hold(self, event: str, words: str, among: int, diagnosis: Diagnosis = WRONG) -> Finding:
+        warning = self._warn(event, words, among)
+        self.churn.dispute(warning.check)
+        return Finding(warning.check, "hold", warning.message, diagnosis, warning.page)
+
+    def _warn(self, event: str, words: str, among: int) -> Finding:
+        check = f"{event}:{self.name}"
+        message = f"{self.name} {words} {self.churn.describe(check, self.events[event], among)}."
+        return Finding(check, "warn", message, page=self.column.pages.get(event))
