@@ -47,12 +47,12 @@ def test_invented_registers_read_as_their_truth(read, view):
         if register.kind == "flat":
             assert fields["rights"][0]["parent_register"] == register.flat.parent
         assert [e["kind"] for e in fields["entries"]] == [c.kind for c in register.claims]
-        assert sorted(o["name"].replace("-", " ") for o in fields["owners"]) == sorted(
-            h.party.name.replace("-", " ") for h in register.holders
+        assert sorted(o["name"] for o in fields["owners"]) == sorted(
+            h.party.name for h in register.holders
         )
-        assert {p["section"] for p in fields["pending_applications"]} == {
+        assert sorted(p["section"] for p in fields["pending_applications"]) == sorted(
             p.section for p in register.pending
-        }
+        )
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def changes(before: Fields, after: Fields) -> list[str]:
         closure = phrases.joined(term(after["closure"]), after["closed_on"], separator=" on ")
         lines.append(f"Closure: {term(before['closure'])} → {closure}")
     old, new = both("pending_applications")
-    lines += _compare("pending application", old, new, _pending, _pending)
+    lines += _compare("pending application", old, new, _filing, _pending)
     if "IV" in read:
         old, new = before["mortgages"], after["mortgages"]
         lines += _compare("mortgage", old, new, _number, phrases.mortgage)
@@ -88,6 +88,12 @@ def _number(entry: Fields) -> str:
 
 def _holder(owner: Fields) -> str:
     return f"{owner['right']} {owner['name']}"
+
+
+def _filing(application: Fields) -> str:
+    """Its first journal number: the court adds its own to a notary's later."""
+    journal = (application["journal"] or application["text"]).partition(";")[0]
+    return f"{application['section']} {journal}"
 
 
 def _pending(application: Fields) -> str:

@@ -1,5 +1,6 @@
 """The grammar of the current view (treść aktualna)."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -12,6 +13,7 @@ from ekwscraper.sources.ekw.privacy import quote
 
 VALUES_FROM, BASIS_FROM = 45, 90
 
+_PENDING_NUMBER = re.compile(r"(?P<main>\d+)\. ?(?P<sub>\d+\.? )?")
 _WITHOUT_HEADING = {"I-O": "property", "I-Sp": "attached_right", "III": "entry", "IV": "mortgage"}
 
 
@@ -112,8 +114,13 @@ class CurrentView:
         text = " ".join(cell.text for cell in row if cell.text not in NOTHING)
         if not (journal := self.markers.journal.search(text)):
             raise unknown_row(row, "stands among pending applications but has no journal number")
-        item = self.draft.start("pending")
-        item.add(Fact("text", "", text))
+        # A notary's filing "1." and the court's line "1. 1" under it are one application.
+        numbered = _PENDING_NUMBER.match(text)
+        main = numbered["main"] if numbered else ""
+        last = self.draft.items[-1] if self.draft.items else Item("")
+        continued = numbered and numbered["sub"] and (last.kind, last.label) == ("pending", main)
+        item = last if continued else self.draft.start("pending", main)
+        item.add(Fact("text", "", text[numbered.end() :] if numbered else text))
         item.add(Fact("journal", "", journal[0].strip()))
         if filed := fields.MOMENT.search(text, journal.end()):
             item.add(Fact("filed_at", "", filed[0]))

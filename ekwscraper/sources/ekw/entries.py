@@ -271,7 +271,7 @@ def _party(item: Item) -> dict[str, Any]:
 
 def _person(item: Item) -> dict[str, Any]:
     given, second = item.one("given_name"), item.one("second_given_name")
-    surname = "-".join(item.all("surname") + item.all("second_surname")) or None
+    surname = " ".join(item.all("surname") + item.all("second_surname")) or None
     name = item.one("name") or item.one("name_with_second")
     if name is None:
         item.required("surname")
