@@ -11,6 +11,7 @@ from ekwscraper.errors import UserError
 from ekwscraper.hosts import origin_of
 from ekwscraper.runs.finish import finish
 from ekwscraper.runs.open_run import INTERRUPTED, opening
+from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.spiders.component import Component
 from ekwscraper.store import open_store
 
@@ -23,10 +24,12 @@ class RunLifecycle(Component):
         spider, source = self.spider, self.spider.source
         with ExitStack() as resources:
             store = resources.enter_context(open_store())
+            counts = retry_outdated(store, source)
             origin = origin_of(spider.base_url)
             spider.opened = resources.enter_context(
                 opening(store, source, "crawl", spider.scope, not source.lookup, origin)
             )
+            spider.opened.run.counts |= counts
             self.resources = resources.pop_all()
         crawler.signals.connect(self.item_error, signals.item_error)
         crawler.signals.connect(self.spider_closed, signals.spider_closed)
