@@ -15,6 +15,7 @@ from ekwscraper.sources.ekw.model import SECTIONS, Register
 from ekwscraper.sources.ekw.number import find_numbers, is_valid, parse_number
 from ekwscraper.sources.ekw.pages import Page, PageKind, read_page
 from ekwscraper.sources.ekw.parts import PERSONAL, Note
+from ekwscraper.sources.ekw.privacy import redact
 from ekwscraper.sources.ekw.verdict import assemble, disagreements
 from ekwscraper.sources.ekw.view import RegisterView
 from ekwscraper.sources.ekw.wording import note_text, place
@@ -155,6 +156,17 @@ class Registers(Source[ViewerDefinition]):
     def mentions(self, fields: Fields) -> list[tuple[str, str, str]]:
         return list(dict.fromkeys(_mentions(self.name, fields)))
 
+    def claims(self, fields: Fields) -> list[tuple[str, str, str, str]]:
+        return [
+            ("krs", _company_key(party), field, party[field])
+            for party, _ in _companies(fields)
+            for field in ("name", "regon")
+            if party[field]
+        ]
+
+    def prose(self, page: RawPage) -> str:
+        return redact(super().prose(page))
+
 
 def _unusable(page: RawPage, check: str) -> Violation:
     message = f"{_REFUSALS[check]} {HOW_TO_SAVE}"
@@ -208,12 +220,7 @@ def _if_stale(fields: Fields) -> Fields:
 
 def _mentions(source: str, fields: Fields) -> Iterator[tuple[str, str, str]]:
     mortgages = fields["mortgages"] or []
-    for owner in fields["owners"]:
-        if owner["krs"]:
-            yield "krs", owner["krs"], "owner"
-    for creditor in (party for mortgage in mortgages for party in mortgage["creditors"]):
-        if creditor["krs"]:
-            yield "krs", creditor["krs"], "creditor"
+    yield from (("krs", _company_key(party), role) for party, role in _companies(fields))
     parents = (
         part["parent_register"] or "" for part in (fields["flat"], *fields["rights"]) if part
     )
@@ -228,3 +235,16 @@ def _mentions(source: str, fields: Fields) -> Iterator[tuple[str, str, str]]:
     }
     for role, numbers in cited.items():
         yield from ((source, n, role) for n in numbers if is_valid(n) and n != fields["number"])
+
+
+def _companies(fields: Fields) -> Iterator[tuple[Fields, str]]:
+    creditors = (party for mortgage in fields["mortgages"] or () for party in mortgage["creditors"])
+    for parties, role in (fields["owners"], "owner"), (creditors, "creditor"):
+        yield from ((p, role) for p in parties if p["krs"] or p["kind"] == "legal_entity")
+
+
+def _company_key(party: Fields) -> str:
+    """Older entries give only the REGON, or not even that."""
+    if party["krs"]:
+        return str(party["krs"])
+    return f"REGON {party['regon'][:9]}" if party["regon"] else str(party["name"])
