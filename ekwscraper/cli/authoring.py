@@ -182,11 +182,12 @@ def _stored(source: AnySource, name: str) -> Dossier:
     except UserError:
         key = name
     with open_store() as store:
-        load = store.pages(source.name).load
+        load, entry = store.pages(source.name).load, store.records(source.name).get(key)
+        names = {name, key, entry.subject if entry else key}
         for held in store.quarantine(source.name).values():
-            if held.is_open and {held.id, held.visit.subject} & {name, key}:
+            if held.is_open and {held.id, held.visit.subject} & names:
                 return Dossier(held.visit.subject, load(held.visit.pages), held.visit.options)
-        if entry := store.records(source.name).get(key):
+        if entry:
             return Dossier(entry.subject, load(entry.pages), entry.options)
         if not re.fullmatch("[0-9a-fA-F]{4,64}", name):
             raise UserError(unknown)
@@ -205,6 +206,7 @@ def _cases(named: str) -> "list[Fixture]":
 
 def _propose(source: AnySource, case: "Fixture", is_new: bool = False) -> None:
     from ekwscraper.fixture_folders import propose_output
+    from ekwscraper.reading.fixtures import EXPECTED
 
     console = stdout()
     output, violations = case.read(source)
@@ -214,7 +216,7 @@ def _propose(source: AnySource, case: "Fixture", is_new: bool = False) -> None:
         return
     gives = f"{count(len(output['records']), 'record')} and {count(len(violations), 'violation')}"
     say(console, f"Fixture {case.name} gives {gives}: {case.folder}")
-    for change in () if is_new else changes:
+    for change in changes if (case.folder / EXPECTED).exists() else ():
         say(console, change)
     say(console, "Compare expected.new.json with the pages. `scrapy check` fails until you run:")
     say(console, f"  ekwscraper fixture accept {case.name}", "bold")

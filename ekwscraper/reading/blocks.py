@@ -106,7 +106,7 @@ def _wordless(page: RawPage, gist: _Gist) -> Violation | None:
 
 def _gist(html: str) -> _Gist:
     tree = LexborHTMLParser(html)
-    for node in reversed(tree.css(f"{_UNSEEN}, {_CHROME}")):
+    for node in reversed(dict.fromkeys(tree.css(f"{_UNSEEN}, {_CHROME}"))):
         if node.tag not in ("html", "body"):
             node.decompose()
     headlines = [_words(node.text(separator=" ")) for node in tree.css("title, h1")]

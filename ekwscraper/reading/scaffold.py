@@ -172,6 +172,8 @@ class _Builder:
             after = self._read(self.made.fields, within=within)
             if before and after and after.values == before.values:
                 self.made.page["within"] = within
+                for spec in (spec for spec in self.made.fields.values() if "css" in spec):
+                    spec["css"] = spec["css"].removeprefix(f"{own_name(node)} ")
                 return
 
     def _list_unread(self) -> None:

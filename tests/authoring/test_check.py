@@ -89,6 +89,15 @@ def test_stored_pages_become_fixtures_once_a_person_accepts_them(product):
     assert "etag" not in (product.home / "fixtures/shop/key/case.yaml").read_text().lower()
 
 
+def test_a_stale_record_is_tried_on_the_page_that_failed(product):
+    shop = Shop(items=2)
+    with serving(shop) as server:
+        product.crawl("shop", server.url)
+        shop.set(fault="price_class")
+        product.crawl("shop", server.url)
+    assert "price FAIL Nothing matches .price" in product.run("try", "shop", "LS-10000").text
+
+
 def test_an_update_shows_the_change_and_keeps_what_was_accepted(product):
     case = own_copy(product, "out-of-stock")
     accepted = (case / "expected.json").read_bytes()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from datetime import date
 from functools import cache, lru_cache
 
 from ekwscraper.reading.values.locales import cldr
@@ -69,7 +70,8 @@ def named_by(sign: str, locale: str) -> str | None:
     if sign in codes():
         return sign
     territory = cldr(locale).territory
-    for currency in get_territory_currencies(territory)[:1] if territory else ():
+    # The latest one: by default Babel would ask the clock.
+    for currency in get_territory_currencies(territory, date.max)[:1] if territory else ():
         if stands_for(sign, currency, locale):
             return currency
     if _bare(sign) in _SHARED:
