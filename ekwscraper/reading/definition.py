@@ -1,7 +1,7 @@
 """The part of `selectors/NAME.yaml` that every source shares."""
 
-from ekwscraper.assist.rules import AssistRules
 from ekwscraper.audit.rules import AuditRules
+from ekwscraper.reading.assist_rules import AssistRules
 from ekwscraper.reading.yaml_file import Strict
 
 

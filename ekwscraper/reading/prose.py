@@ -1,0 +1,91 @@
+"""The running text of an HTML page, a PDF or a text file, as a person would see it."""
+
+import io
+import logging
+import re
+import unicodedata
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
+from ekwscraper.reading.page import RawPage
+
+_MARKUP = re.compile(r"<(?:!doctype|html|body|div|p|tr|table|h[1-6]|br|span|article)\b[^<]*>", re.I)
+_UNSEEN = "head, script, style, template, noscript, svg, select, body [hidden], del, s, strike"
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
+_BLOCKS = (
+    "p, div, br, li, tr, td, th, dt, dd, h1, h2, h3, h4, h5, h6, table, caption, section, "
+    "article, blockquote, pre, address, hr"
+)
+_BREAK = "\u2029"
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+
+
+def is_pdf(page: RawPage) -> bool:
+    return b"%PDF-" in page.body[:1024]
+
+
+def is_html(page: RawPage) -> bool:
+    return not is_pdf(page) and bool(_MARKUP.search(page.text))
+
+
+def page_text(page: RawPage) -> str:
+    """Raises Refusal for a PDF whose text cannot be had."""
+    if is_pdf(page):
+        return "\n".join(pdf_sheets(page))
+    return html_text(visible_tree(page).root) if is_html(page) else tidy(page.text)
+
+
+def visible_tree(page: RawPage) -> LexborHTMLParser:
+    """Without what is hidden or struck through, and with the ends of blocks marked."""
+    # Outside a table, a parser drops the tags of a row and runs its cells together.
+    is_row = re.match(r"\s*<(?:tr|tbody|thead)\b", page.text, re.I)
+    tree = LexborHTMLParser(f"<table>{page.text}" if is_row else page.text)
+    for node in reversed(tree.css(_UNSEEN)):
+        node.decompose()
+    for node in reversed(tree.css("body [style]")):
+        if _HIDING.search(node.attributes["style"] or ""):
+            node.decompose()
+    for node in tree.css(_BLOCKS):
+        node.insert_before(_BREAK)
+        node.insert_after(_BREAK)
+    return tree
+
+
+def html_text(node: LexborNode | None) -> str:
+    """The text of a node of a `visible_tree`, a line for each block."""
+    blocks = node.text().split(_BREAK) if node else []
+    return tidy("\n".join(" ".join(block.split()) for block in blocks))
+
+
+def pdf_sheets(page: RawPage) -> list[str]:
+    """The text of each sheet. A scanned one has none."""
+    from pypdf import PdfReader
+
+    # Its warnings quote the file.
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        sheets = [tidy(sheet.extract_text()) for sheet in PdfReader(io.BytesIO(page.body)).pages]
+    except Exception:  # A damaged file makes pypdf raise errors of every kind.
+        message = "The PDF is damaged, cut off or locked with a password. Download it again."
+        raise _unreadable(page, "corrupt_file", message) from None
+    if not any(sheets):
+        message = (
+            "The PDF has no text layer: it is a scan. Run OCR on it, for example with "
+            "`ocrmypdf -l pol`, compare the result with the scan, and import that."
+        )
+        raise _unreadable(page, "no_text_layer", message)
+    return sheets
+
+
+def tidy(text: str) -> str:
+    """Single spaces, composed letters, nothing invisible and no empty line."""
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).encode(errors="replace").decode()
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+
+
+def _unreadable(page: RawPage, check: str, message: str) -> Refusal:
+    failure = Failure.FETCH if check == "corrupt_file" else Failure.READING
+    return Refusal(
+        Violation(check, Diagnosis.INCOMPLETE_PAGE, message, page=page.id, failure=failure)
+    )

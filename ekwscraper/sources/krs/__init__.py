@@ -1,0 +1,1 @@
+"""The National Court Register (Krajowy Rejestr Sądowy), through its open API."""

@@ -1,0 +1,142 @@
+"""Sections 4 to 6: arrears, curators, liquidation, bankruptcy and suspension.
+
+"No" is said only when every entry in them is understood. `stanPozycji` is not read: it is 1 for
+a bankrupt bank and 3 or 4 for sound associations.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from ekwscraper.reading.outcome import Refusal
+from ekwscraper.sources.ekw.privacy import redact
+from ekwscraper.sources.krs.model import Proceeding, Standing, Status
+from ekwscraper.sources.krs.tree import Node
+
+SECTIONS = ("dzial4", "dzial5", "dzial6")
+ANSWERS = ("in_bankruptcy", "in_liquidation", "in_restructuring", "suspended", "has_arrears")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The patterns match the starts of an entry's keys, some of which run to 100 letters."""
+
+    name: str
+    start: str = "(?!)"
+    end: str = "(?!)"
+    other: str = ""
+    """What else an entry that has ended may hold."""
+
+
+_RESTRUCTURING = Kind("restructuring", "otwarcie|informacjaOOtwarciu", "zakonczenie", "nadzorca")
+_KINDS = {
+    "dzial4.zaleglosci": Kind(
+        "arrears", "wszczecieEgzekucji", "zakonczenieEgzekucji", "(charakter|wysokosc)Zaleglosci"
+    ),
+    "dzial4.wierzytelnosci": Kind("unpaid_claim"),
+    "dzial4.zabezpieczenieMajatkuOddalenieWnioskuOUpadlosc": Kind(
+        "insolvency_petition", "zabezpieczenie|oddalenie"
+    ),
+    "dzial5.kurator": Kind("curator", "dataPowolania"),
+    "dzial6.likwidacja": Kind(
+        "liquidation", "otwarcie", "zakonczenieLikwidacji", "likwidator|sposobReprezentacji"
+    ),
+    "dzial6.rozwiazanieUniewaznienie": Kind("dissolution", "informacja"),
+    "dzial6.polaczeniePodzialPrzeksztalcenie": Kind("merger"),
+    "dzial6.postepowanieUpadlosciowe": Kind(
+        "bankruptcy",
+        "informacjaOOgloszeniuUpadlosci",
+        "opisZakonczeniaProcesuUpadlosci",
+        "sposobProwadzenia|dane(Syndyka|Zarzadcy|Nadzorcy)",
+    ),
+    "dzial6.postepowanieUkladowe": _RESTRUCTURING,
+    "dzial6.postepowanieRestrukturyzacyjneNaprawcze"
+    "PrzymusowaRestrukturyzacjaUporzadkowanaLikwidacja": _RESTRUCTURING,
+    "dzial6.zawieszenieWznowienie": Kind("suspension", "dataZawieszenia", "dataWznowienia", "(?!)"),
+}
+_IN_NAME = {
+    "bankruptcy": "W UPADŁOŚCI",
+    "liquidation": "W LIKWIDACJI",
+    "restructuring": "W RESTRUKTURYZACJI",
+}
+_STATUSES: dict[str, Status] = {
+    "bankruptcy": "bankrupt",
+    "liquidation": "in_liquidation",
+    "restructuring": "in_restructuring",
+    "suspension": "suspended",
+}
+
+
+def read_standing(data: Node, name: str, struck_off: bool | None) -> Standing:
+    proceedings, unknown = [], [data[n] for n in data.names() if not re.fullmatch("dzial[1-6]", n)]
+    for section in SECTIONS:
+        for part in (data[section][key] for key in data[section].names()):
+            if kind := _KINDS.get(part.path):
+                proceedings += [_proceeding(kind, entry) for entry in part.each()]
+                unknown += (leftover for e in part.each() for leftover in _leftovers(kind, e))
+            else:
+                unknown.append(part)
+    entered, pending = {p.kind for p in proceedings}, {p.kind for p in proceedings if p.open}
+    # The law makes a company add these words to its name, so the name is a second witness.
+    named = {kind for kind, words in _IN_NAME.items() if re.search(rf"\b{words}\b", name.upper())}
+    flags = [*sorted(pending), *(f"name_says_{kind}" for kind in sorted(named - pending))]
+    flags += ["unfamiliar_entries"] * bool(unknown) + ["perhaps_struck_off"] * (struck_off is None)
+    pending |= named - entered
+    answers = [kind in pending or (None if unknown else False) for kind in (*_STATUSES, "arrears")]
+    status: Status = "needs_attention" if flags else "active"
+    status = "uncertain" if unknown or struck_off is None else status
+    status = next((word for kind, word in _STATUSES.items() if kind in pending), status)
+    return Standing(
+        status="struck_off" if struck_off else status,
+        **dict(zip(ANSWERS, answers, strict=True)),
+        struck_off=struck_off,
+        flags=flags,
+        proceedings=proceedings,
+        unfamiliar_fields={p: text for part in unknown for p, text in _details(part, "").items()},
+    )
+
+
+def _proceeding(kind: Kind, entry: Node) -> Proceeding:
+    end = _under(entry, kind.end)
+    amount, currency = entry["wysokoscZaleglosci"].money()
+    return Proceeding(
+        kind=kind.name,
+        open=not end and kind.name != "merger",
+        started_on=_day(_under(entry, kind.start)),
+        ended_on=_day(end),
+        amount=amount,
+        currency=currency,
+        details=_details(entry, f"{entry.path}."),
+    )
+
+
+def _under(entry: Node, pattern: str) -> list[Node]:
+    return [entry[name] for name in entry.names() if re.match(pattern, name)]
+
+
+def _leftovers(kind: Kind, entry: Node) -> Iterator[Node]:
+    """What could undo an entry's end, such as an arrangement that was set aside."""
+    if _under(entry, kind.end):
+        known = f"{kind.start}|{kind.end}|{kind.other}"
+        yield from (entry[name] for name in entry.names() if not re.match(known, name))
+
+
+def _day(parts: list[Node]) -> date | None:
+    """The one date that these hold in a date's field or at the start of free text."""
+    days = set()
+    for leaf in (leaf for part in parts for leaf in part.leaves()):
+        if found := re.match(r"\d\d\.\d\d\.\d{4}", str(leaf.value)):
+            with suppress(Refusal):
+                days.add(Node(found[0]).date())
+    return days.pop() if len(days) == 1 else None
+
+
+def _details(node: Node, prefix: str) -> dict[str, str]:
+    texts = defaultdict(list)
+    for leaf in node.leaves():
+        if not leaf.path.endswith(".pesel"):
+            texts[leaf.path.removeprefix(prefix)].append(redact(" ".join(str(leaf.value).split())))
+    return {path: "; ".join(found) for path, found in texts.items()}

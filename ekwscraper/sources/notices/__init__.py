@@ -1,0 +1,1 @@
+"""Bailiffs' auctions and municipal tenders, read from how Polish notices are worded."""

@@ -1,0 +1,176 @@
+"""Starting prices, valuations and deposits: each amount belongs to the last label before it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from ekwscraper.sources.ekw.words import read_words
+from ekwscraper.sources.notices.findings import (
+    CONTRADICTED,
+    LOT_NAME,
+    THRESHOLD,
+    WITNESS,
+    Finding,
+    found,
+    sentence_ends,
+)
+
+PRICE, VALUATION, DEPOSIT = MONEY = ("starting_price", "valuation", "deposit")
+REACH = 260
+
+_LABEL = re.compile(
+    r"\b(?:(?P<starting_price>(?:cen[aęąy]|cenie|kwot[aę])\s+(?:\w+\s+){0,2}?"
+    r"(?:wywoła(?:nia|wcz\w+)|wyjściow\w+)|wywoławcz[aą]\s+cen[aę])"
+    r"|(?P<valuation>(?:(?:sum|cen|kwot)[aęąy]|wartoś(?:ć|ci))\s+(?:oszacowania|szacunkow\w+)"
+    r"|oszacowan[aeyąo]\w*(?:\s+(?:został\w*|jest))?\s+na\b)"
+    r"|(?P<deposit>wadi(?:um|a)\b|rękojmi\w*|zaliczk[aięą]\b)"
+    r"|(?P<other>postąpie|opłat[ayę]\b|czynsz|stawk[aię]\b(?!\s+(?:podatku|vat))|hipote[kc]|koszt"
+    r"|bonifikat|zadłuż|nakład|kaucj|wartoś(?:ć|ci)\b|osiągnięt|wylicytowan|najwyższ|kar[aęy]\b))",
+    re.I,
+)
+_GENITIVE = re.compile(r"(?:ceny|sumy|kwoty|wartości)\s", re.I)
+_AMOUNT = re.compile(
+    r"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?<!nr\.\s)"
+    r"(?P<whole>(?>[1-9]\d{0,2}(?:(?:\s|\.\s?)\d{3}(?!\d))+|[1-9]\d*))"
+    r"(?:[,.](?P<cents>\d\d?)(?!\d)|,\s?[-–]+)?+(?![,./]?\d)"
+    r"(?P<currency>\s*(?:zł(?:ot\w+)?|PLN)(?![a-ząęł]))?",
+    re.I,
+)
+_RATE = re.compile(
+    r"\.?\s*(?:netto|brutto)?\s*(?:/\s*1?\s*(?:m|ha|rok)|za\s+1?\s*(?:m\s?[2²]|ha\b|metr)|miesięczn|roczn)",
+    re.I,
+)
+_UNIT = re.compile(r"\s*(?:%|€|m\s?[2²]|m\s?kw|ha\b|eur|usd|tys|mln|r\b|rok|dni\b)", re.I)
+_IN_ZLOTY = re.compile(r"\b(?:zł|złotych|PLN)\b[\s.:)\]]*(?:netto|brutto)?[\s:)\]]*$", re.I)
+_PAST = re.compile(r"wynosił|poprzedni|obniżon\w+\s+(?:o|z)\s", re.I)
+_SPELLED = re.compile(
+    r"[\s.,]*(?:netto|brutto)?[\s,]*(?:[(/]\s*(?:słownie)?|słownie)[\s:]*(?:zł\w*\b\.?)?[\s:]*"
+    r"((?:[^\W\d]+\s+)*?[^\W\d]+)(?:\s+zł|\s*[)/]|\s+\d\d?/100)",
+    re.I,
+)
+_BREAKDOWN = re.compile(r"\bw\s+tym\b|z\s+czego|składa(?:ją)?\s+się", re.I)
+_TAX = re.compile(r"vat|podat|netto|brutto", re.I)
+_TAX_RATIOS = [
+    ratio
+    for rate in (Decimal("0.23"), Decimal("0.22"), Decimal("0.08"))
+    for ratio in (rate, 1 + rate, 1 / (1 + rate), rate / (1 + rate))
+]
+
+
+@dataclass
+class _Claim:
+    """A label, and the amounts that have followed it."""
+
+    label: re.Match[str]
+    rivals: set[str] = field(default_factory=set)
+    """Labels just before it that have no amount yet, as in a table's header flattened to text."""
+    first: Decimal | None = None
+    end: int = 0
+    closed: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.label.lastgroup or ""
+
+
+def find_amounts(text: str) -> dict[str, list[Finding]]:
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    claim: _Claim | None = None
+    for token in sorted([*_labels(text), *_AMOUNT.finditer(text)], key=lambda m: m.start()):
+        if token.re is _LABEL:
+            claim = _Claim(token, _rivals(text, claim, token), end=token.end())
+        elif claim and not claim.closed and _is_money(text, claim, token):
+            if _belongs(text, claim, token):
+                findings[claim.kind].append(_finding(text, claim, token))
+            claim.first, claim.end = claim.first or _value(token), token.end()
+    named = next((label for label in _labels(text) if label.lastgroup == PRICE), None)
+    if named and not findings[PRICE] and re.search(r"\d\s*(?:zł|PLN|tys\.|mln)|\d{3},00", text):
+        unread = found(text, None, named.span(), named)
+        findings[PRICE].append(unread.doubted("No amount can be tied to its label.", 0))
+    return findings
+
+
+def vat_basis(text: str, price: Finding) -> str | None:
+    """Whether the notice calls the price net or gross."""
+    around = text[max(price.start - 40, 0) : price.start], text[price.end : price.end + 16]
+    for stretch in reversed(around):
+        said = set(
+            re.findall(r"netto|brutto|(?:\+|plus)(?=[\s\d%]*(?:vat|podat))", stretch.lower())
+        )
+        if said:
+            return "gross" if said == {"brutto"} else None if "brutto" in said else "net"
+    return None
+
+
+def _labels(text: str) -> Iterator[re.Match[str]]:
+    """In "3/4 sumy oszacowania" a label is only referred to, and claims no amount."""
+    for label in _LABEL.finditer(text):
+        before, after = text[max(label.start() - 12, 0) : label.start()], text[label.end() :][:40]
+        is_stated = re.search(r"wysokość\s$", before, re.I) or re.search("wynosząc", after, re.I)
+        if (
+            is_stated
+            or not _GENITIVE.match(label[0])
+            or re.match("ceny wywoławcze$", label[0], re.I)
+        ):
+            yield label
+
+
+def _rivals(text: str, earlier: _Claim | None, label: re.Match[str]) -> set[str]:
+    if earlier is None or earlier.first or earlier.kind == label.lastgroup:
+        return set()
+    gap = text[earlier.end : label.start()]
+    if len(gap) > 60 or sentence_ends(text, earlier.end, label.start()):
+        return set()
+    waiting = {*earlier.rivals, earlier.kind} - {"other"}
+    return set() if label.lastgroup in waiting else waiting
+
+
+def _is_money(text: str, claim: _Claim, amount: re.Match[str]) -> bool:
+    if amount["currency"]:
+        return True
+    gap = text[claim.end : amount.start()]
+    if _UNIT.match(text, amount.end()) or len(gap) > 60 or _value(amount) < 100:
+        return False
+    has_cents = re.search(r"\d,\d\d$", amount[0])
+    return bool(has_cents or (claim.first is None and _IN_ZLOTY.search(gap)))
+
+
+def _belongs(text: str, claim: _Claim, amount: re.Match[str]) -> bool:
+    """A second amount under one label is a rival, unless it is plainly a part or a tax."""
+    gap = text[claim.end : amount.start()]
+    is_far = len(gap) > REACH
+    has_ended = bool(sentence_ends(text, claim.end, amount.start()))
+    if claim.first is None:
+        claim.closed = is_far or has_ended or bool(_PAST.search(gap))
+        return not claim.closed and not _RATE.match(text, amount.end())
+    gap = re.sub(r"\([^()]*\)", "", gap)
+    if not is_far and LOT_NAME.search(gap):
+        return True
+    claim.closed = is_far or has_ended or bool(_BREAKDOWN.search(gap))
+    is_tax = _TAX.search(gap + text[amount.end() :][:10]) and any(
+        abs(claim.first * ratio - _value(amount)) <= 1 for ratio in _TAX_RATIOS
+    )
+    return not (claim.closed or is_tax or _RATE.match(text, amount.end()))
+
+
+def _finding(text: str, claim: _Claim, amount: re.Match[str]) -> Finding:
+    value = _value(amount)
+    finding = found(text, f"{value:.2f}", amount.span(), claim.label)
+    if claim.rivals:
+        finding = finding.doubted("Several labels stand together before it.")
+    elif "\n" in amount["whole"]:
+        finding = finding.doubted("Its digits run over two lines.", THRESHOLD - WITNESS)
+    words = _SPELLED.match(text, amount.end())
+    spelled = read_words(words[1]) if words else None
+    if spelled is None or spelled.currency:
+        return finding
+    if int(spelled.amount) == int(value):
+        return finding.confirmed("amount in words")
+    doubt = f"It is {value:.2f} in digits and {int(spelled.amount)} in words."
+    return finding.doubted(doubt, CONTRADICTED)
+
+
+def _value(amount: re.Match[str]) -> Decimal:
+    return Decimal(re.sub(r"\D", "", amount["whole"]) + "." + (amount["cents"] or "0"))

@@ -1,0 +1,105 @@
+"""The usable floor area and the plot's, among those of cellars, rooms and whole buildings."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+
+from ekwscraper.sources.notices.findings import Finding, found, sentence_start
+
+FLOOR, PLOT = AREAS = ("area_m2", "plot_area_m2")
+REACH = 260
+
+_NUMBER = r"(?>\d{1,3}(?:[ .]\d{3}(?!\d))+(?:,\d+)?|\d+(?:[,.]\d+)?)"
+_UNIT = r"(?:m\s?[2²](?!\d)|m\.?\s?kw\b|ha\b|metr\w+\s+kw\w*)"
+_AREA = re.compile(
+    rf"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?P<number>{_NUMBER})\s*(?P<unit>{_UNIT})"
+    rf"|(?<=[\s(\[])(?P<head>{_UNIT})[)\]]?\s?:\s*(?P<cell>{_NUMBER})(?![/\d]|\s*{_UNIT})",
+    re.I,
+)
+_LABEL = re.compile(
+    r"\bpow(?:ierzchni\w*|\b\.?)(?:\s*(?:użytk\w*|łączn\w+))?|\bobszar\w*|\bp\.u\.", re.I
+)
+_NOUN = re.compile(
+    r"\b(?:(?P<extra>piwni|komór|pomieszcze|garaż|balkon|strych|taras|ogród|loggi|przynależ"
+    r"|gospodarcz|wiat[ay]\b|służebn|użytek|użytk(?:i|u|ów)\b|klas[ay]\b|część\s+mieszkaln|poddasz)"
+    r"|(?P<room>pok[oó]j|pokoi|kuch|łazien|przedpok|wc\b|korytarz|izb)"
+    r"|(?P<flat>lokal(?:u|e|i|em|ow\w+)?\b|mieszkani[aeu]\b)"
+    r"|(?P<building>budyn|dom(?:u|em)?\b)"
+    r"|(?P<plot>działk|działce|działek|dz\.|grunt|obręb)|(?P<estate>nieruchomo))",
+    re.I,
+)
+_NOT_IT = re.compile(
+    r"zabudowy|całkowit|czynn|\bok\.|około|minim|maksym|mniejsz|większ|\bdo\s*$", re.I
+)
+_SELLS_A_FLAT = re.compile(
+    r"(?:sprzeda\w+|zbyci\w+|licytacj\w+)\W+(?:\w+\W+){0,5}?(?:lokal|mieszkani)"
+    r"|\blokal\w*\s+(?:\w+\s+)?nr",
+    re.I,
+)
+
+
+def find_areas(text: str) -> dict[str, list[Finding]]:
+    by_kind: dict[str, list[Finding]] = defaultdict(list)
+    previous = 0
+    for area in _AREA.finditer(text):
+        start, previous = max(previous, sentence_start(text, area.start(), REACH)), area.end()
+        labels = list(_LABEL.finditer(text, max(start, area.start() - 90), area.end()))
+        if labels and not _NOT_IT.search(text[labels[-1].start() : area.start()]):
+            value = _square_metres(area)
+            kind = _kind(text[start : area.start()], text[labels[-1].start() : area.end()])
+            # Plots are measured in whole metres.
+            if value and (kind not in ("plot", "estate") or value == int(value)):
+                by_kind[kind].append(found(text, _plain(value), area.span(), labels[-1]))
+    if _SELLS_A_FLAT.search(text):
+        floors, plots = by_kind["flat"] or by_kind["usable"] or by_kind["total"], by_kind["plot"]
+    else:
+        floors = by_kind["building"] + by_kind["usable"] + by_kind["flat"]
+        plots = by_kind["plot"] + by_kind["estate"]
+    return {FLOOR: floors, PLOT: _total(plots)}
+
+
+def _kind(clause: str, statement: str) -> str:
+    """What the area is of, going by the nearest noun before it."""
+    nouns = [noun.lastgroup or "" for noun in _NOUN.finditer(clause)]
+    nearest, is_usable = (
+        nouns[-1] if nouns else "estate",
+        re.search(r"użytk|p\.u\.", statement, re.I),
+    )
+    if nearest == "extra":
+        is_total = (
+            is_usable and "flat" in nouns and re.search(r"wraz\s+z|łącznie\s+z", clause, re.I)
+        )
+        return "total" if is_total else "other"
+    if re.search(r"ha\b", statement):
+        return "plot"
+    if nearest == "flat":
+        return "total" if re.search(r"łączn|ogóln", clause[-70:], re.I) else "flat"
+    if not is_usable:
+        return nearest if nearest in ("plot", "estate") else "other"
+    # "A flat in the building at …, of a usable area of", but not "The building's usable area".
+    if "flat" in nouns and not re.search(r"budynk", statement, re.I):
+        return "flat"
+    return "building" if "building" in nouns else "usable"
+
+
+def _total(plots: list[Finding]) -> list[Finding]:
+    """Where the notice adds up its parcels, the sum is the plot."""
+    sizes = [Decimal(plot.value or 0) for plot in plots]
+    parts = [size for size in sizes if size != max(sizes)]
+    if parts and max(sizes) in (sum(parts), sum(set(parts))):
+        return [plots[sizes.index(max(sizes))].confirmed("the sum of its parcels")]
+    return plots
+
+
+def _square_metres(area: re.Match[str]) -> Decimal:
+    number, in_hectares = (
+        area["number"] or area["cell"],
+        (area["unit"] or area["head"]).lower() == "ha",
+    )
+    if "," in number or number.count(".") > 1 or not in_hectares:
+        number = re.sub(r"\.(?=\d{3}(?!\d))", "", number)
+    return Decimal(number.replace(" ", "").replace(",", ".")) * (10_000 if in_hectares else 1)
+
+
+def _plain(value: Decimal) -> str:
+    return f"{value.normalize():f}"

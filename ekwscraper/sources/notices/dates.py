@@ -1,0 +1,142 @@
+"""The day of the auction, among the dates of laws, deadlines, viewings and earlier rounds."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from ekwscraper.reading import values
+from ekwscraper.reading.outcome import Refusal
+from ekwscraper.sources.notices.findings import (
+    LOT_NAME,
+    Finding,
+    found,
+    sentence_ends,
+    sentence_start,
+)
+
+DATE = "auction_date"
+REACH = 400
+
+_DATE = re.compile(
+    r"(?<![\d./-])(?:(?P<iso>20\d\d-\d\d-\d\d)|(?P<day>\d\d?)"
+    r"(?:\s?[./-]\s?(?P<month>\d\d?)\s?[./-]\s?|\.?\s+(?P<name>[^\W\d]{3,12})\s+)(?P<year>20\d\d))(?!\d)"
+)
+_EVENT = r"(?:przetarg[iu]?|licytacj[aie]|rokowa(?:nia|ń)|aukcj[ai]|otwarci[ea]\s+ofert)\b"
+_VERB = re.compile(
+    r"\b(?:odbęd(?:zie|ą)\s+się|rozpocz(?:nie|ną|yna)\s+się|zostan(?:ie|ą)\s+przeprowadzon[yae]"
+    r"|przeprowadzon[yae]\s+zostan(?:ie|ą)|(?:wyznacz|ustal|ogłasz)\w+\s+(?:się\s+)?na\s+dzień"
+    r"|nastąpi(?=\s+w\s+dniu))",
+    re.I,
+)
+_LABEL = re.compile(
+    r"\b(?:(?:data|termin|dzień)(?:(?:,|\s+i)\s+(?:godzina|miejsce|czas))*(?:\s+(?:rozpoczęcia"
+    rf"|przeprowadzenia|części\s+jawnej))?\s+{_EVENT}(?:\s+ustnego)?(?:\s+nieograniczonego)?"
+    rf"|(?:początek|rozpoczęcie)(?:\s+{_EVENT}|(?=:)))",
+    re.I,
+)
+_AFTER_LABEL = re.compile(r"[\s:.,–-]*(?:(?:to|w|na|dni[au]|dzień|godz\.?\s*[\d:.]+)[\s,]+)*", re.I)
+_OTHER_EVENT = re.compile(
+    r"oględzin|okazani|prezentacj|\bwizj|ogląda|niejawn|kwalifik|zawarci|podpisani|zwrot|wydani"
+    r"|opis\s+i\s+oszac|kolejn\w+\s+przetarg\w*\s+w\s+przypadku",
+    re.I,
+)
+_DEADLINE = re.compile(r"wadium|rękojmi|najpóźniej|\bdo\s+(?:dnia\s+)?$", re.I)
+_CITED = re.compile(r"\bz\s+(?:dnia\s+|dn\.\s*)?$", re.I)
+_ON_THE_DAY = re.compile(r"(?<!\bz\s)(?<!\bdo\s)(?<!,\s)\bdnia:?\s+$|\bw\s+dniu:?\s+$", re.I)
+_HOUR = re.compile(r"\D{0,40}?godz|\s+\d\d?:\d\d", re.I)
+_DEPOSIT_DUE = re.compile(
+    r"wadium(?:(?!zwr|przetarg\s).){0,250}?(?:do|najpóźniej\s+w)\s+dni[au]\s+", re.I | re.S
+)
+
+
+def find_dates(text: str) -> list[Finding]:
+    dates = list(_DATE.finditer(text))
+    stated = {day.start(): (day, label) for day, label in _stated(text, dates)}
+    findings = []
+    for day, label in (stated[start] for start in sorted(stated)):
+        finding = found(text, _iso(day), day.span(), label)
+        if finding.value is None:
+            finding = finding.doubted("It is no day of the calendar.", 0)
+        elif (
+            re.search(
+                r"(?<![\d.:])\d\d?\s*(?:i|oraz|[-–])\s*$", text[day.start() - 10 : day.start()]
+            )
+            and day["name"]
+        ):
+            finding = finding.doubted("It is one of several days.")
+        findings.append(finding.confirmed("an hour") if _HOUR.match(text, day.end()) else finding)
+    return findings
+
+
+def weigh_deadline(text: str, finding: Finding) -> Finding:
+    """A deposit is due some days before the tender."""
+    due = (_DATE.match(text, words.end()) for words in _DEPOSIT_DUE.finditer(text))
+    days = {iso for day in due if day and (iso := _iso(day))}
+    if len(days) != 1 or finding.value is None:
+        return finding
+    lead = (date.fromisoformat(finding.value) - date.fromisoformat(min(days))).days
+    if 0 <= lead <= 45:
+        return finding.confirmed("the deposit's deadline")
+    return finding.doubted(f"It does not fit the deposit's deadline of {min(days)}.")
+
+
+def _stated(text: str, dates: list[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    for label in _LABEL.finditer(text):
+        filler = _AFTER_LABEL.match(text, label.end())
+        if filler and (day := _DATE.match(text, filler.end())):
+            yield from ((each, label) for each in _with_rivals(text, day, dates))
+    for verb in _VERB.finditer(text):
+        start = sentence_start(text, verb.start(), REACH)
+        end = min([verb.end() + REACH, *sentence_ends(text, verb.end(), verb.end() + REACH)])
+        subject, rest = text[start : verb.start()], text[verb.end() : verb.end() + 50]
+        comes_after = re.match(rf"\s+(?:\S+\s+){{0,2}}{_EVENT}", rest, re.I)
+        is_event = comes_after or re.search(_EVENT, subject, re.I) or "ogłasz" in verb[0].lower()
+        if not is_event or (not comes_after and _OTHER_EVENT.search(subject[-150:])):
+            continue
+        own = [day for day in dates if start <= day.start() < end and not _is_cited(text, day)]
+        earlier = [
+            d
+            for d in own
+            if d.end() <= verb.start() and _ON_THE_DAY.search(text[start : d.start()])
+        ]
+        later = next((day for day in own if day.start() >= verb.end()), None)
+        if comes_after and earlier:
+            yield earlier[-1], verb
+        elif later and not _is_other(text[verb.end() : later.start()]):
+            yield from ((each, verb) for each in _with_rivals(text, later, dates))
+
+
+def _with_rivals(
+    text: str, first: re.Match[str], dates: list[re.Match[str]]
+) -> Iterator[re.Match[str]]:
+    """A list may give each lot a day of its own."""
+    yield first
+    if after := next((day for day in dates if day.start() > first.start()), None):
+        gap = text[first.end() : after.start()]
+        is_list = re.search(r"lokal|działk|nieruchomo|poz\b", gap, re.I) and LOT_NAME.search(gap)
+        is_pair = re.fullmatch(r"\s*r?\.?\s*(?:i|oraz|,)\s*", gap)
+        if (
+            (is_pair or (is_list and len(gap) < 90))
+            and not _is_other(gap)
+            and not _is_cited(text, after)
+        ):
+            yield after
+
+
+def _is_other(gap: str) -> bool:
+    return bool(
+        _DEADLINE.search(gap) or _OTHER_EVENT.search(gap) or re.search("odbył|poprzedni", gap)
+    )
+
+
+def _is_cited(text: str, day: re.Match[str]) -> bool:
+    return bool(_CITED.search(text[max(day.start() - 10, 0) : day.start()]))
+
+
+def _iso(day: re.Match[str]) -> str | None:
+    numeric = f"{day['day']}.{day['month']}.{day['year']}"
+    worded = f"{day['day']} {day['name']} {day['year']}"
+    with suppress(Refusal):
+        return values.date(day["iso"] or (worded if day["name"] else numeric), "pl_PL")
+    return None

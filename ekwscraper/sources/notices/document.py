@@ -1,0 +1,125 @@
+"""Turns a page of any kind into a notice's text, or a listing."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from ekwscraper.reading import blocks, values
+from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.prose import html_text, is_html, is_pdf, pdf_sheets, tidy, visible_tree
+from ekwscraper.sources.notices import portal
+from ekwscraper.sources.notices.lots import Division, divide
+from ekwscraper.sources.notices.tables import table_lots
+
+MAX_CHARS = 300_000
+
+_SALE = re.compile(r"przetarg|licytacj|rokowa[nń]|cena\s+wywoła", re.I)
+_SUBSTANCE = re.compile(
+    r"wywoła|wadium|rękojmi|odbęd|wieczyst|\bKW\b|(?:data|termin)\b.{0,20}przetargu", re.I
+)
+_CHROME = "nav, aside, body > header, body > footer, [role=navigation], [role=contentinfo]"
+_COUNTER = re.compile(
+    r"^.{0,30}(?:odwiedzin|wyświetle[nń]|wyświetlon|odsłon|wizyt|pobrań|czytan[yao]|imieniny|dzisiaj)"
+    r".{0,60}$(?:\n[\d ]+$)?",
+    re.I | re.M,
+)
+_OFFICE_FILE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    division: Division
+    address: str | None = None
+    """On the portal."""
+    scanned_sheets: int = 0
+
+    @property
+    def digest(self) -> str:
+        """The same however the file was saved, and however often its page had been visited."""
+        return sha256("".join(_COUNTER.sub("", self.text).split()).encode()).hexdigest()[:12]
+
+
+def examine(page: RawPage) -> Notice | portal.Listing | Violation:
+    if "notice" not in page.memo:
+        try:
+            page.memo["notice"] = _examine(page)
+        except Refusal as refusal:
+            page.memo["notice"] = refusal.violation
+    examined: Notice | portal.Listing | Violation = page.memo["notice"]
+    return examined
+
+
+def _examine(page: RawPage) -> Notice | portal.Listing:
+    if page.body.startswith(_OFFICE_FILE):
+        message = "This is an office document or an archive. Save the notice as PDF or as text."
+        raise _refusal(page, "office_file", message, failure=Failure.FETCH)
+    if is_pdf(page):
+        sheets = pdf_sheets(page)
+        text = _checked(page, "\n".join(filter(None, sheets)))
+        return Notice(text, divide(text), scanned_sheets=sheets.count(""))
+    if not is_html(page):
+        text = _checked(page, tidy(page.text))
+        return Notice(text, divide(text))
+    if failure := blocks.cut_off(page):
+        raise Refusal(failure)
+    tree = visible_tree(page)
+    region = tree.css_first(portal.NOTICE)
+    if region is None and (listing := portal.read_listing(tree, page.url)):
+        return listing
+    address = portal.own_address(LexborHTMLParser(page.text), page.url)
+    region = region or _main_region(tree)
+    text = _checked(page, html_text(region))
+    return Notice(text, _marked_lots(region, text), address)
+
+
+def _main_region(tree: LexborHTMLParser) -> LexborNode:
+    for node in reversed(tree.css(_CHROME)):
+        node.decompose()
+    main = [node for node in tree.css("main") if _SUBSTANCE.search(node.text())]
+    return main[0] if len(main) == 1 else tree.css("html")[0]
+
+
+def _marked_lots(region: LexborNode, text: str) -> Division:
+    """The lots that the markup sets apart, or else those of the text."""
+    marked = [(node, [html_text(node)]) for node in region.css(portal.LOT)] or [
+        (table, lots)
+        for table in region.css("table")
+        if not table.css("td table") and (lots := table_lots(table))
+    ]
+    lots = [lot for _, each in marked for lot in each]
+    if len(lots) == 1:
+        marked[0][0].replace_with("\u2029".join(["", *lots[0].splitlines(), ""]))
+        return divide(html_text(region))
+    for node, _ in reversed(marked):
+        node.decompose()
+    return Division(lots, html_text(region)) if lots else divide(text)
+
+
+def _checked(page: RawPage, text: str) -> str:
+    lines = text[:MAX_CHARS].splitlines()
+    damaged = sum(bool(values.garbled(line)) for line in lines)
+    # Text taken from a word processor's file has stray lines that are no text in any charset.
+    if damaged > sum(bool(re.search("[ąęśłż]", line)) for line in lines) / 3 and _SALE.search(text):
+        message = "Its Polish letters are garbled. Save the file as UTF-8, and import it again."
+        raise _refusal(page, "garbled", message, Diagnosis.LOCALE)
+    is_data = re.match(r'[\[{]\s*["{\[]', text)
+    if is_data or len(text) > MAX_CHARS or not (_SALE.search(text) and _SUBSTANCE.search(text)):
+        if failure := None if is_pdf(page) else blocks.recognise(page):
+            raise Refusal(failure)
+        message = "This is no notice of an auction or a tender. If it links to a PDF, import that."
+        raise _refusal(page, "no_notice", message)
+    return text
+
+
+def _refusal(
+    page: RawPage,
+    check: str,
+    message: str,
+    diagnosis: Diagnosis = Diagnosis.LAYOUT_CHANGED,
+    failure: Failure = Failure.READING,
+) -> Refusal:
+    return Refusal(Violation(check, diagnosis, message, page=page.id, failure=failure))

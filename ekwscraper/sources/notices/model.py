@@ -1,0 +1,45 @@
+"""A notice as data. `docs/notices.md` explains each field."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Evidence(Model):
+    label: str
+    passage: str
+    confidence: float
+    witnesses: list[str]
+
+
+class Lot(Model):
+    register_numbers: list[str]
+    invalid_register_numbers: list[str]
+    starting_price: str | None = None
+    vat: str | None = None
+    valuation: str | None = None
+    deposit: str | None = None
+    currency: str | None = None
+    auction_date: str | None = None
+    area_m2: str | None = None
+    plot_area_m2: str | None = None
+    withheld: list[str]
+    """Fields that the notice states, but not beyond doubt."""
+    evidence: dict[str, Evidence]
+    """By field, and by register number."""
+
+
+class Notice(Model):
+    id: str
+    kind: Literal["bailiff_auction", "tender"]
+    state: Literal["announced", "listed", "cancelled", "result"]
+    url: str | None
+    case_number: str | None
+    register_numbers: list[str]
+    """All that it cites, in a lot or outside them."""
+    invalid_register_numbers: list[str]
+    lots: list[Lot]

@@ -1,0 +1,112 @@
+"""Walks the bailiffs' listing, or fetches the notices whose addresses are listed."""
+
+import re
+from collections.abc import AsyncIterator, Iterable
+from itertools import count
+from typing import Any
+from urllib.parse import urldefrag, urlencode, urljoin, urlsplit
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.lists import KeySyntax, read_list
+from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.runs.case import Case
+from ekwscraper.sources.notices.document import examine
+from ekwscraper.sources.notices.portal import LISTING_PATH, Listing
+from ekwscraper.sources.notices.reader import LISTING, key_of
+from ekwscraper.spiders.base import SourceSpider
+from ekwscraper.spiders.fetching import Unfetched
+
+FILTERS = ("province", "city")
+PAGE_SIZE = 100
+
+
+class NoticeSpider(SourceSpider):
+    accepts = frozenset({"urls", "pages", *FILTERS})
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        pages = self.arguments.get("pages")
+        if pages is not None and not (pages.isdecimal() and int(pages)):
+            raise UserError(f"pages must be a whole number from 1 up, not {pages!r}.")
+        self.pages, self.urls = int(pages) if pages else None, []
+        if "urls" in self.arguments:
+            if others := sorted(self.arguments.keys() - {"urls"}):
+                raise UserError(
+                    f"{others[0]} is for the portal's listing, so not for use with urls."
+                )
+            syntax = KeySyntax("URL", self._own_url, re.compile("url|link|adres", re.I))
+            self.urls = list(
+                dict.fromkeys(r.key for r in read_list(self.arguments["urls"], syntax))
+            )
+
+    def scope_parts(self) -> Iterable[str]:
+        return self.urls or super().scope_parts()
+
+    async def navigate(self) -> AsyncIterator[Case]:
+        cases = (
+            self._notices({key_of(url): url for url in self.urls}) if self.urls else self._walk()
+        )
+        async for case in cases:
+            yield case
+
+    async def _walk(self) -> AsyncIterator[Case]:
+        query = {name: self.arguments[name] for name in FILTERS if name in self.arguments}
+        query |= {"mainCategory": "REAL_ESTATE", "limit": str(PAGE_SIZE)}
+        seen: set[str] = set()
+        offset = 0
+        for number in count(1):
+            url = f"{self.base_url}{LISTING_PATH}?{urlencode(query | {'offset': offset})}"
+            subject = f"{LISTING}-page-{number}"
+            try:
+                page = await self.fetch(url, LISTING, "listing")
+                listing = _listing(page, number)
+            except Unfetched as failure:
+                # The notices before it are sound, so the run is published in part.
+                yield self.unfetched(subject, failure)
+                return
+            if not listing.cards and not seen:
+                yield self.case(subject, [page])
+            new = {c.key: c.url for c in listing.cards if c.key not in seen}
+            seen |= new.keys()
+            async for case in self._notices(new, page):
+                yield case
+            if not listing.cards or number in (self.pages, listing.last_page):
+                return
+            offset += len(listing.cards)
+
+    async def _notices(self, urls: dict[str, str], *listing: RawPage) -> AsyncIterator[Case]:
+        await self.expect(urls)
+        for key, url in urls.items():
+            try:
+                yield self.case(
+                    key, await self.recall(key) or (await self.fetch(url, "notice"), *listing)
+                )
+            except Unfetched as failure:
+                yield self.unfetched(key, failure)
+
+    def _own_url(self, text: str) -> str:
+        try:
+            url = urldefrag(urljoin(self.base_url, text.strip())).url
+        except ValueError:
+            url = ""
+        if not re.match("https?://|/", text.strip()) or not url:
+            raise UserError(f"{text[:60]!r} is not a URL.")
+        if urlsplit(url).netloc != urlsplit(self.base_url).netloc:
+            raise UserError(f"{url[:80]} is on another site. Name the site with -a base_url=URL.")
+        return url
+
+
+def _listing(page: RawPage, number: int) -> Listing:
+    listing = examine(page)
+    if not isinstance(listing, Listing):
+        message = (
+            f"Page {number} of the listing has no cards, and does not say that there are none."
+        )
+        raise Unfetched(
+            Violation("no_listing", Diagnosis.LAYOUT_CHANGED, message, page=page.id), page
+        )
+    if listing.cards and listing.page != number:
+        message = f"Asked for page {number} of the listing, the portal gave page {listing.page}."
+        raise Unfetched(Violation("wrong_page", Diagnosis.PAGINATION, message, page=page.id))
+    return listing
