@@ -23,6 +23,6 @@ class RawArchive(Component):
         page = RawPage(
             response.url, response.body, now(), encoding, ask.role, response.status, headers
         )
-        await self.spider.offload(self.spider.opened.keep, [page])
+        await self.spider.keep(page)
         ask.page = page
         return response

@@ -1,15 +1,20 @@
-"""No request leaves without a recorded basis."""
+"""Asks the breaker, the gate and robots.txt about every request, retry and redirect."""
 
 from scrapy import Request
+from scrapy.resolver import dnscache
 
-from ekwscraper.hosts import origin_of
-from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.spiders.component import Component
-from ekwscraper.spiders.fetching import Stop
+from ekwscraper.spiders.fetching import Ask
 
 
 class ComplianceGate(Component):
-    def process_request(self, request: Request) -> None:
-        if origin_of(request.url) != "loopback":
-            message = "Only loopback hosts may be crawled."
-            raise Stop(Violation("gate", Diagnosis.NOT_PERMITTED, message), source_failed=False)
+    async def process_request(self, request: Request) -> None:
+        ask, conduct = Ask.of(request), self.spider.conduct
+        ask.site = site = await conduct.admit(request.url, ask.errand)
+        try:
+            # Scrapy then connects to the address that was vetted.
+            dnscache[site.host] = await conduct.gate.address(site)
+        except OSError:
+            # Behind a proxy, this machine may know no outside names.
+            if not conduct.routes.proxies:
+                raise

@@ -1,35 +1,144 @@
-"""Asks again after a transport or fetch failure."""
+"""Asks again after a transport or fetch failure, once the whole host has waited."""
 
-from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
+import logging
+import socket
+import time
+from collections import defaultdict
+
+from scrapy import Request, exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from twisted.internet.error import ConnectError, ConnectionClosed
+from twisted.web._newclient import RequestNotSent, RequestTransmissionFailed
 
-from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.politeness import retries
+from ekwscraper.politeness.refusals import no_answer
+from ekwscraper.politeness.robots import shut_out
+from ekwscraper.politeness.terms import digest
+from ekwscraper.reading.blocks import recognise
+from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.reading.page import RawPage
 from ekwscraper.spiders.component import Component
-from ekwscraper.spiders.fetching import Ask, Unfetched
+from ekwscraper.spiders.fetching import Ask, Stop, Unfetched
+
+logger = logging.getLogger(__name__)
+
+SYMPTOMS: dict[type[Exception], str] = {
+    exceptions.DownloadConnectionRefusedError: "the connection was refused",
+    exceptions.CannotResolveHostError: "the host name does not resolve",
+    socket.gaierror: "the host name does not resolve",
+    exceptions.DownloadTimeoutError: "it timed out",
+    exceptions.ResponseDataLossError: "the answer broke off",
+    TunnelError: "the proxy opened no tunnel",
+}
+TRANSPORT_ERRORS = (
+    *SYMPTOMS,
+    exceptions.DownloadFailedError,
+    ConnectError,
+    ConnectionClosed,
+    RequestNotSent,
+    RequestTransmissionFailed,
+    OSError,
+)
+_ATTEMPTS_TO_WARN = 4
+
+
+def is_bad_certificate(error: Exception) -> bool:
+    """Twisted wraps the cause in lists of failures, which only its text shows whole."""
+    return any(sign in str(error) for sign in ("certificate verify failed", "VerificationError"))
 
 
 class Retry(Component):
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        patience = crawler.settings.getfloat("RETRY_PATIENCE")
+        self._outages: dict[str, retries.Outage] = defaultdict(lambda: retries.Outage(patience))
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         ask = Ask.of(request)
-        if response.status >= 500 or response.status == 429:
-            return self._again(request, _unavailable(f"The answer was HTTP {response.status}."))
-        if ask.checked and ask.page and (violation := self.spider.source.check(ask.page)):
-            return self._again(request, violation)
+        assert ask.site and ask.page
+        page, violation = ask.page, None
+        if page.status >= 500 or page.status in (408, 429):
+            violation = _refusal(page, ask)
+            if violation is None:
+                return self._after_silence(request, f"the answer was HTTP {page.status}", page)
+        self._outages[ask.site.machine].end(at_first_attempt=not ask.attempts)
+        if violation := violation or self._check(page, ask):
+            return await self._after_wrong_page(request, violation, page)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, IgnoreRequest):
+        if isinstance(exception, exceptions.DownloadCancelledError):
+            message = "The page is larger than DOWNLOAD_MAXSIZE."
+            raise Unfetched(no_answer("too_large", Diagnosis.INCOMPLETE_PAGE, message))
+        if not isinstance(exception, TRANSPORT_ERRORS):
             return None
-        return self._again(request, _unavailable(f"No answer: {type(exception).__name__}."))
+        if is_bad_certificate(exception):
+            message = (
+                f"The TLS certificate of {Ask.of(request).site} cannot be verified. If its issuer "
+                "is one that you trust, name that certificate in EKWSCRAPER_CA_FILE."
+            )
+            raise Stop(no_answer("certificate", Diagnosis.UNAVAILABLE, message))
+        symptom = SYMPTOMS.get(type(exception), "the connection was lost")
+        return self._after_silence(request, symptom)
 
-    def _again(self, request: Request, violation: Violation) -> Request:
+    def _check(self, page: RawPage, ask: Ask) -> Violation | None:
+        if ask.errand == "data":
+            return self.spider.source.check(page) if ask.checked else None
+        # Terms speak of robots and CAPTCHAs as a block page does.
+        if ask.errand == "terms" and digest(page) == self.spider.conduct.gate.record.terms.sha256:
+            return None
+        return shut_out(page)
+
+    def _after_silence(
+        self, request: Request, symptom: str, page: RawPage | None = None
+    ) -> Request:
         ask = Ask.of(request)
+        assert ask.site
         ask.attempts += 1
-        if ask.attempts > 2:
-            raise Unfetched(violation, ask.page if violation.failure is Failure.FETCH else None)
+        outage = self._outages[ask.site.machine]
+        diagnosis = Diagnosis.BLOCKED if page and page.status == 429 else Diagnosis.UNAVAILABLE
+        if outage.gives_up(symptom, ask.attempts, time.time()):
+            message = f"No usable answer in {ask.attempts} attempts: {symptom}."
+            raise Unfetched(no_answer("transport", diagnosis, message))
+        if ask.attempts == _ATTEMPTS_TO_WARN:
+            logger.warning("%s: %s. Trying for up to %g s.", ask.site, symptom, outage.patience)
+        seconds = min(retries.backoff(ask.attempts), outage.patience)
+        self.spider.conduct.budget(ask.site).pause(seconds, symptom, diagnosis)
+        self.crawler.stats.inc_value("retry/transport")
         return request
 
+    async def _after_wrong_page(
+        self, request: Request, violation: Violation, page: RawPage
+    ) -> Request:
+        ask, conduct = Ask.of(request), self.spider.conduct
+        assert ask.site
+        ask.wrong_pages += 1
+        blocked, budget = violation.diagnosis is Diagnosis.BLOCKED, conduct.budget(ask.site)
+        budget.misled(violation.check, blocked)
+        seconds = retries.pause_after(violation, ask.wrong_pages, budget.limits)
+        budget.pause(seconds, f"its last answer was a {violation.check}", violation.diagnosis)
+        # 401 is about the account, and not about where the request came from.
+        if blocked and ask.proxy and page.status != 401:
+            await conduct.routes.blocked(ask.site, ask.proxy)
+        # A site that refuses to show its rules has answered.
+        is_final = blocked and ask.errand != "data"
+        if is_final or ask.wrong_pages >= retries.attempts_for(violation):
+            raise Unfetched(violation, page)
+        self.crawler.stats.inc_value("retry/fetch")
+        # A redirect to a block page leads there again; a form is not sent twice for it.
+        return ask.first if ask.first and ask.first.method == "GET" else request
 
-def _unavailable(message: str) -> Violation:
-    return Violation("transport", Diagnosis.UNAVAILABLE, message, failure=Failure.TRANSPORT)
+
+def _refusal(page: RawPage, ask: Ask) -> Violation | None:
+    """What an error status is, unless it is trouble that passes."""
+    if page.status == 429:
+        if ask.errand == "robots":
+            return shut_out(page)
+        # Its page calls it a block, but waiting is all that it asks for.
+        sign = recognise(page)
+        return sign if sign and sign.check == "captcha" else None
+    sign = recognise(page)
+    is_block = sign and sign.diagnosis is Diagnosis.BLOCKED and "retry-after" not in page.headers
+    return sign if is_block else None

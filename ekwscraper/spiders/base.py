@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from hashlib import sha256
 from math import isfinite
 from typing import Any, ClassVar, TypeVar, TypeVarTuple
@@ -11,13 +12,19 @@ from urllib.parse import urlsplit
 from scrapy import Request, Spider
 
 from ekwscraper.errors import UserError
-from ekwscraper.hosts import origin_of
+from ekwscraper.hosts import origin_of, site_of
+from ekwscraper.politeness.conduct import Conduct
+from ekwscraper.politeness.gate import Errand
+from ekwscraper.politeness.refusals import not_permitted
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier
 from ekwscraper.registry import AnySource
 from ekwscraper.runs.case import Case
 from ekwscraper.runs.open_run import OpenRun
+from ekwscraper.spiders.canaries import check_canaries
 from ekwscraper.spiders.fetching import Ask, Endpoint, Stop, Unfetched
+from ekwscraper.spiders.tuning import tuning_of
+from ekwscraper.store import Store
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
@@ -65,10 +72,23 @@ class SourceSpider(Spider):
         asked = "\n".join([site, *sorted([*options, *self.scope_parts()])])
         return sha256(asked.encode()).hexdigest()[:16]
 
+    @property
+    def store(self) -> Store:
+        return self.opened.store
+
+    @cached_property
+    def conduct(self) -> Conduct:
+        """The gate, robots.txt, the budget, the breaker and the proxies. Raises Stop."""
+        return Conduct(self, tuning_of(self.settings))
+
     async def start(self) -> AsyncIterator[Any]:
         try:
+            await self.conduct.begin()
+            await check_canaries(self)
             async for case in self.navigate():
                 yield case
+                if self.conduct.breaker.is_wary:
+                    await self.pipelines_idle()
             self.navigated = True
         except Stop as stop:
             self.opened.stop, self.opened.source_failed = stop.violation, stop.source_failed
@@ -78,6 +98,11 @@ class SourceSpider(Spider):
             self.error = self.error or error
         # Scrapy would notice only at its five-second heartbeat that the last item is through.
         await self.pipelines_idle()
+        if self.opened.stop and self.opened.source_failed:
+            try:
+                await self.conduct.stopped_by(self.opened.stop)
+            except Exception as error:
+                self.error = self.error or error
 
     async def pipelines_idle(self) -> None:
         slot = self.crawler.engine.scraper.slot
@@ -88,24 +113,53 @@ class SourceSpider(Spider):
         self, request: Request | str, role: str, endpoint: Endpoint = "item", checked: bool = True
     ) -> RawPage:
         """A stored page that is no fetch failure. Raises Unfetched, after retries, or Stop."""
+        return await self._download(request, Ask(role, endpoint, checked))
+
+    async def fetch_rules(self, url: str, errand: Errand) -> RawPage:
+        return await self._download(url, Ask(errand, "listing", False, errand))
+
+    async def _download(self, request: Request | str, ask: Ask) -> RawPage:
         if self.error:
             raise self.error
-        ask = Ask(role, endpoint, checked)
-        request = Request(request) if isinstance(request, str) else request
+        try:
+            request = Request(request) if isinstance(request, str) else request
+        except ValueError:
+            raise Unfetched(not_permitted("other_scheme", "It is no web address.")) from None
         await self.crawler.engine.download_async(ask.attach(request))
         if ask.page is None:
             raise RuntimeError("The raw archive middleware is switched off.")
         return ask.page
 
-    async def expect(self, subjects: Iterable[str]) -> None:
-        """Announce subjects before fetching them: one that gets no case is then unfetched."""
-        new = list(subjects)
+    async def keep(self, page: RawPage) -> None:
+        await self.offload(self.opened.keep, [page])
+
+    async def revisit(self, subject: str, url: str, role: str) -> tuple[RawPage, ...]:
+        """The pages of a published record, fetched anew. `url` is that of its first page."""
+        return (await self.fetch(url, role),)
+
+    async def sitemaps(self) -> list[str]:
+        """The URLs that the site's robots.txt names."""
+        rules = await self.conduct.robots.rules(self.base_url)
+        return [url for url in rules.sitemaps if site_of(url) or url.startswith("/")]
+
+    async def expect(self, subjects: Iterable[str]) -> list[str]:
+        """Announce subjects before fetching them: one that gets no case is then unfetched.
+
+        Returns them in the order to fetch them in, which differs only for a breaker's probe.
+        """
+        new = self.conduct.breaker.ordered(subjects)
         self.expected += len(new)
         await self.offload(self.opened.expect, new)
+        return new
 
     async def recall(self, subject: str) -> tuple[RawPage, ...]:
-        """The subject's pages if this run already fetched them before it was interrupted."""
+        """The subject's pages if this run already fetched them before it was interrupted.
+
+        Raises Unfetched for one that the breaker's probe passes over.
+        """
         if subject not in self.opened.reusable:
+            if not self.source.lookup:
+                self.conduct.breaker.pass_over(subject)
             return ()
         return await self.offload(self.opened.recall, subject)
 
@@ -122,19 +176,19 @@ class SourceSpider(Spider):
         return asyncio.get_running_loop().run_in_executor(self._store_thread, work, *arguments)
 
     def await_store(self) -> None:
+        if "conduct" in vars(self):
+            self.conduct.close()
         self._store_thread.shutdown()
 
 
 def _base_url(url: str | None) -> str:
-    try:
-        parts = urlsplit(url or "")
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return parts.geturl().rstrip("/")
-    except ValueError:
-        pass
+    if url and (site := site_of(url)) and site.port:
+        return urlsplit(url).geturl().rstrip("/")
     if url is None:
         raise UserError("This source names no site. Add -a base_url=https://HOST.")
-    raise UserError("base_url must be a URL that starts with http:// or https://.")
+    raise UserError(
+        "base_url must be a URL that starts with http:// or https://, with no password."
+    )
 
 
 def _rate(text: str) -> float:

@@ -1,15 +1,18 @@
 """What spiders and middlewares tell each other about a request."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
 
-from ekwscraper.reading.outcome import Violation
+from ekwscraper.hosts import Site
+from ekwscraper.politeness.gate import Errand
+from ekwscraper.politeness.limits import Endpoint
+from ekwscraper.politeness.proxies import Proxy
+from ekwscraper.politeness.refusals import Stop, Unfetched
+from ekwscraper.politeness.throttle import Turn
 from ekwscraper.reading.page import RawPage
 
-Endpoint = Literal["login", "listing", "item", "search"]
+__all__ = ["Ask", "Endpoint", "Stop", "Unfetched"]
 
 
 @dataclass
@@ -20,9 +23,17 @@ class Ask:
     endpoint: Endpoint = "item"
     checked: bool = True
     """Whether the source's page contract applies. It does not to a sitemap."""
+    errand: Errand = "data"
     page: RawPage | None = None
     """The last answer, once it is stored."""
     attempts: int = 0
+    """Those that got no usable answer."""
+    wrong_pages: int = 0
+    first: Request | None = None
+    """The request as the spider made it, once it has been redirected."""
+    site: Site | None = None
+    proxy: Proxy | None = None
+    turn: Turn | None = None
 
     def attach(self, request: Request) -> Request:
         request.meta["ekwscraper_ask"] = self
@@ -30,22 +41,7 @@ class Ask:
 
     @staticmethod
     def of(request: Request) -> "Ask":
-        ask: Ask = request.meta.setdefault("ekwscraper_ask", Ask("page"))
+        ask: Ask | None = request.meta.get("ekwscraper_ask")
+        if ask is None:
+            (ask := Ask("page")).attach(request)
         return ask
-
-
-class Unfetched(IgnoreRequest):
-    """Raise when one page cannot be had. The crawl goes on with the next subject."""
-
-    def __init__(self, violation: Violation, page: RawPage | None = None) -> None:
-        super().__init__(violation.check)
-        self.violation, self.page = violation, page
-
-
-class Stop(IgnoreRequest):
-    """Raise when nothing more may be fetched. The run ends unpublished, and can resume."""
-
-    def __init__(self, violation: Violation, source_failed: bool = True) -> None:
-        """`source_failed` is false when we stop ourselves, as without permission."""
-        super().__init__(violation.check)
-        self.violation, self.source_failed = violation, source_failed

@@ -1,0 +1,97 @@
+"""The command that shows on what basis each source may be crawled."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ekwscraper.cli.terminal import say, stdout
+from ekwscraper.hosts import site_of
+from ekwscraper.registry import definition_file, load_source, source_names
+from ekwscraper.store import Store, open_store
+
+if TYPE_CHECKING:
+    from ekwscraper.politeness.compliance import Compliance
+
+commands = typer.Typer()
+
+APPROVED, REFUSED = "approved", "refused"
+STYLES = {APPROVED: "bold green", REFUSED: "bold"}
+State = tuple[str, list[str]]
+
+
+@commands.command()
+def compliance(
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="[SOURCE]...", show_default=False)
+    ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Also fetch robots.txt and the terms, and compare.")
+    ] = False,
+) -> None:
+    """Whether each source may be crawled. Exits 5 unless each is approved, or refused on record."""
+    # These would slow down every other command's start.
+    from ekwscraper.politeness.compliance import load_record
+    from ekwscraper.politeness.identity import NO_CONTACT, contact
+
+    for name in sources or ():
+        definition_file(name)
+    records = {name: load_record(name) for name in sources or source_names()}
+    with open_store() as store:
+        states = {name: _state(store, name, record) for name, record in records.items()}
+        if live:
+            due = {
+                n: r for n, r in records.items() if r and states[n][0] in (APPROVED, "withdrawn")
+            }
+            states |= _rechecked(store, due) if due else {}
+    console = stdout()
+    for name, (word, lines) in states.items():
+        say(console, f"{name}: {word}", STYLES.get(word, "bold red"))
+        for line in lines:
+            say(console, f"  {line}")
+    words = {word for word, _ in states.values()}
+    if APPROVED in words and not contact():
+        say(console, f"\nBefore a crawl: {NO_CONTACT}", "yellow")
+    raise typer.Exit(0 if words <= {APPROVED, REFUSED} else 5)
+
+
+def _state(store: Store, name: str, record: "Compliance | None") -> State:
+    from ekwscraper.politeness.gate import record_faults
+    from ekwscraper.politeness.terms import terms_seen
+
+    faults = record_faults(name, record)
+    if record is None:
+        return "no record", faults
+    if faults:
+        return REFUSED if record.refused else "incomplete", faults
+    seen = terms_seen(store).get(name)
+    if seen and (withdrawal := seen.withdrawal(record.terms)):
+        return "withdrawn", [withdrawal]
+    return APPROVED, _summary(record)
+
+
+def _summary(record: "Compliance") -> list[str]:
+    review, paths = record.reviewed, ", ".join(path.rstrip("/") or "/" for path in record.paths)
+    basis = [
+        f"Terms: {record.terms.verdict}{', pinned' if record.terms.sha256 else ''}.",
+        f"Reviewed by {review.by} on {review.on}." if review.by and review.on else "Not reviewed.",
+        *([f"Permission: {record.permission.file}."] if record.permission.file else []),
+    ]
+    return [
+        f"{', '.join(record.hosts)} under {paths}, up to {record.rate:g} a second.",
+        " ".join(basis),
+    ]
+
+
+def _rechecked(store: Store, records: "dict[str, Compliance]") -> dict[str, State]:
+    from ekwscraper.spiders.recheck import recheck
+
+    urls = {name: _base_url(name, record) for name, record in records.items()}
+    return {
+        name: (APPROVED, [*_summary(records[name]), finding]) if holds else ("failed", [finding])
+        for name, (holds, finding) in recheck(store, urls).items()
+    }
+
+
+def _base_url(name: str, record: "Compliance") -> str:
+    own = load_source(name).definition.base_url or ""
+    return own if (site := site_of(own)) and site in record.sites(site) else record.urls[0]

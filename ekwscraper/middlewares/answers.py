@@ -1,0 +1,41 @@
+"""Scrapy's redirects and decompression, where an answer that defeats them costs one subject."""
+
+from scrapy import Request
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from ekwscraper.politeness.refusals import no_answer, not_permitted
+from ekwscraper.reading.outcome import Diagnosis
+from ekwscraper.spiders.fetching import Ask, Unfetched
+
+_NOWHERE = not_permitted("other_scheme", "It redirects to no plain http or https address.")
+
+
+class Redirects(RedirectMiddleware):
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
+            return response
+        try:
+            result = super().process_response(request, response)
+        except IgnoreRequest:
+            message = f"It redirects more than {self.max_redirect_times} times."
+            raise Unfetched(no_answer("redirects", Diagnosis.UNAVAILABLE, message)) from None
+        except ValueError:
+            raise Unfetched(_NOWHERE) from None
+        if isinstance(result, Request):
+            ask = Ask.of(request)
+            ask.first = ask.first or request
+        elif not request.meta.get("dont_redirect"):
+            raise Unfetched(_NOWHERE)
+        return result
+
+
+class Decompression(HttpCompressionMiddleware):
+    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
+        try:
+            return super().process_response(request, response)
+        except Exception:  # Each codec has errors of its own.
+            message = "The answer is damaged, or larger than DOWNLOAD_MAXSIZE once unpacked."
+            raise Unfetched(no_answer("undecodable", Diagnosis.INCOMPLETE_PAGE, message)) from None

@@ -1,0 +1,10 @@
+"""Names the client on every request, whatever a spider or a setting put there."""
+
+from scrapy import Request
+
+from ekwscraper.spiders.component import Component
+
+
+class Identity(Component):
+    def process_request(self, request: Request) -> None:
+        request.headers["User-Agent"] = self.spider.conduct.user_agent

@@ -1,0 +1,24 @@
+"""Tells the circuit breaker what became of each subject."""
+
+from scrapy.crawler import Crawler
+
+from ekwscraper.runs.case import Case
+from ekwscraper.spiders.component import Component
+from ekwscraper.store.rows import now
+
+
+class BreakerPipeline(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._began = now()
+
+    async def process_item(self, item: Case) -> Case:
+        reading, subject, pages = item.outcome, item.dossier.subject, item.dossier.pages
+        # Neither pages from an earlier sitting nor a mere listing show that the source works.
+        if pages and all(page.time < self._began for page in pages):
+            return item
+        if reading.records or reading.not_found:
+            await self.spider.conduct.count(subject, None)
+        elif reading.violations:
+            await self.spider.conduct.count(subject, reading.violations[0])
+        return item

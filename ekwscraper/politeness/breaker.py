@@ -1,0 +1,149 @@
+"""A source's circuit breaker: a broken site costs a handful of requests, not a whole crawl.
+
+It counts subjects, not answers, so the sound first pages of a visit that fails prove nothing.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Literal
+
+from pydantic import Field
+
+from ekwscraper.politeness.refusals import Stop, Unfetched, moment, no_answer
+from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.store import Store
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import Row
+
+LONGEST_FACTOR = 12
+DAY = 86400
+REMEMBERED = 500
+
+
+class Miss(Row):
+    """A subject's failure, without its name or any text of its page."""
+
+    cause: str
+    diagnosis: Diagnosis
+    time: float
+
+
+class Circuit(Row):
+    misses: dict[str, Miss] = Field(default_factory=dict)
+    """The failures in a row, oldest first, by a digest of the subject."""
+    excused: list[str] = Field(default_factory=list)
+    """Subjects that failed while the source itself proved sound. They say nothing about it."""
+    until: float | None = None
+    """Set from its opening until a probe succeeds."""
+    openings: list[float] = Field(default_factory=list)
+    """Those within a day of the last."""
+    probes: int = 0
+    parser_version: str = ""
+
+    def state(self, now: float) -> Literal["closed", "open", "half-open"]:
+        if self.until is None:
+            return "closed"
+        return "open" if now < self.until else "half-open"
+
+    def cooled_at(self, cool_down: float) -> float:
+        """Each opening within a day doubles the wait."""
+        factor = min(1 << min(len(self.openings) - 1, 8), LONGEST_FACTOR)
+        return self.openings[-1] + cool_down * factor
+
+
+class Breaker:
+    """One run's view of the circuit. The writer's lease makes it the only one."""
+
+    def __init__(
+        self, circuit: Circuit, parser_version: str, failures: int, cool_down: float, now: float
+    ) -> None:
+        self.circuit, self._parser_version = circuit, parser_version
+        self._failures, self._cool_down = failures, cool_down
+        self.is_probing = circuit.until is not None and (
+            circuit.parser_version != parser_version
+            or now >= min(circuit.until, circuit.cooled_at(cool_down))
+        )
+        circuit.probes += self.is_probing
+
+    @property
+    def is_wary(self) -> bool:
+        """Whether the next outcome may decide, so that no request should run ahead of it."""
+        return bool(self.circuit.misses)
+
+    def check(self) -> None:
+        """Raises Stop while it is open."""
+        circuit = self.circuit
+        if circuit.until is None or self.is_probing:
+            return
+        misses = circuit.misses.values()
+        diagnosis = Counter(miss.diagnosis for miss in misses).most_common(1)[0][0]
+        causes = Counter(miss.cause for miss in misses).most_common(3)
+        message = (
+            f"The circuit breaker is open: {len(misses)} in a row failed "
+            f"({', '.join(f'{cause} ×{count}' for cause, count in causes)}). It allows one probe "
+            f"from {moment(circuit.until)}, or at once if the parser or the definition changes."
+        )
+        raise Stop(no_answer("breaker_open", diagnosis, message))
+
+    def ordered(self, subjects: Iterable[str]) -> list[str]:
+        """For a probe, the subject that has gone longest without failing comes first."""
+        if not self.is_probing:
+            return list(subjects)
+        places = {name: place for place, name in enumerate(self.circuit.misses)}
+        return sorted(subjects, key=lambda subject: places.get(_digest(subject), -1))
+
+    def pass_over(self, subject: str) -> None:
+        """Raises Unfetched on every other probe, which must be a subject that has not failed.
+
+        Otherwise a listing page of nothing but bad items would hide the next page for ever.
+        """
+        is_due = self.is_probing and self.circuit.probes % 2 == 0
+        if is_due and (miss := self.circuit.misses.get(_digest(subject))):
+            message = f"It failed last time ({miss.cause}), so another page was the probe."
+            raise Unfetched(no_answer("passed_over", miss.diagnosis, message))
+
+    def succeeded(self, subject: str) -> bool:
+        """Returns whether the circuit changed, as does `failed`."""
+        circuit = self.circuit
+        if not (circuit.misses or circuit.excused) or self._is_shut:
+            return False
+        before, name = circuit.excused, _digest(subject)
+        known = dict.fromkeys([*before, *circuit.misses] if self.is_probing else before)
+        circuit.excused = [other for other in known if other != name][-REMEMBERED:]
+        changed = bool(circuit.misses) or circuit.excused != before
+        circuit.misses, circuit.until, circuit.probes, self.is_probing = {}, None, 0, False
+        return changed
+
+    def failed(self, subject: str, violation: Violation, now: float) -> bool:
+        circuit, name = self.circuit, _digest(subject)
+        if violation.diagnosis is Diagnosis.NOT_PERMITTED or violation.check == "passed_over":
+            return False
+        if self._is_shut or (name in circuit.excused and not self.is_probing):
+            return False
+        kept = [
+            (other, miss)
+            for other, miss in circuit.misses.items()
+            if other != name and (self.is_probing or now - miss.time < DAY)
+        ]
+        miss = Miss(cause=violation.cause, diagnosis=violation.diagnosis, time=now)
+        circuit.misses = dict([*kept[-max(REMEMBERED, self._failures) :], (name, miss)])
+        if self.is_probing or len(circuit.misses) >= self._failures:
+            circuit.openings = [*(time for time in circuit.openings if now - time < DAY), now]
+            circuit.until = circuit.cooled_at(self._cool_down)
+            circuit.parser_version, self.is_probing = self._parser_version, False
+        return True
+
+    @property
+    def _is_shut(self) -> bool:
+        return self.circuit.until is not None and not self.is_probing
+
+
+def _digest(subject: str) -> str:
+    # Short enough that many register numbers share one, so it names nobody.
+    return sha256(subject.encode()).hexdigest()[:6]
+
+
+def circuits(store: Store) -> Table[Circuit]:
+    """By source."""
+    return store.state("breakers", Circuit)

@@ -1,0 +1,189 @@
+"""All that one crawl must ask before a request, as plain calls. Any client can use it:
+
+site = await conduct.admit(url)                     # breaker, gate, robots.txt
+turn = await conduct.budget(site).turn("item")
+try:
+    ...                                             # send it as `conduct.user_agent`
+    conduct.answered(site, turn, status, headers.get)
+finally:
+    turn.end()
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol, TypeVar, TypeVarTuple
+
+from ekwscraper.hosts import Site
+from ekwscraper.politeness.breaker import Breaker, Circuit, circuits
+from ekwscraper.politeness.compliance import load_record
+from ekwscraper.politeness.gate import Errand, Gate, refusal
+from ekwscraper.politeness.identity import ca_file, user_agent
+from ekwscraper.politeness.pace import paces
+from ekwscraper.politeness.proxies import pools
+from ekwscraper.politeness.refusals import Stop, Unfetched
+from ekwscraper.politeness.retries import retry_after
+from ekwscraper.politeness.robots import Robots
+from ekwscraper.politeness.routes import Routes
+from ekwscraper.politeness.terms import look, terms_seen
+from ekwscraper.politeness.throttle import Budget, Turn
+from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.registry import AnySource
+from ekwscraper.store import Store
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
+
+class Client(Protocol):
+    """What a crawl lends to its conduct."""
+
+    source: AnySource
+    base_url: str
+    rate: float | None
+
+    @property
+    def store(self) -> Store: ...
+
+    def offload(self, work: Callable[[*Ts], T], *arguments: *Ts) -> asyncio.Future[T]: ...
+
+    async def fetch_rules(self, url: str, errand: Errand) -> RawPage: ...
+
+
+@dataclass(frozen=True)
+class Tuning:
+    timeout: float
+    max_wait: float
+    breaker_failures: int
+    breaker_cool_down: float
+
+
+class Conduct:
+    breaker: Breaker
+    """Set by `begin`."""
+
+    def __init__(self, client: Client, tuning: Tuning) -> None:
+        """Raises Stop if the source may not be crawled."""
+        self._client, self._tuning, self._name = client, tuning, client.source.name
+        self.gate = gate = Gate(self._name, client.base_url, load_record(self._name))
+        self.user_agent, self.ca_file = user_agent(), ca_file()
+        self.robots = Robots(
+            partial(client.fetch_rules, errand="robots"), gate.record.permission.overrides_robots
+        )
+        self.routes = Routes(
+            lambda key, change: client.offload(pools(client.store).update, key, change),
+            gate.is_stand_in,
+            gate.record.change_proxy_after_block,
+        )
+        self.budgets: dict[str, Budget] = {}
+        self._limits = gate.limits(client.rate)
+        self._delays: dict[Site, float] = {}
+
+    async def begin(self) -> None:
+        """Raises Stop if the approval is withdrawn or the breaker is open. Comes first."""
+        client, tuning, terms = self._client, self._tuning, self.gate.record.terms
+        seen = await client.offload(terms_seen(client.store).get, self._name)
+        if seen and (withdrawal := seen.withdrawal(terms)):
+            raise refusal(self._name, [withdrawal])
+        circuit = await client.offload(circuits(client.store).get, self._name) or Circuit()
+        self.breaker = Breaker(
+            circuit,
+            client.source.parser_version,
+            tuning.breaker_failures,
+            tuning.breaker_cool_down,
+            time.time(),
+        )
+        self.breaker.check()
+        if self.breaker.is_probing:
+            await self._save_circuit()
+        if terms.sha256:
+            await self.check_terms()
+
+    async def check_terms(self) -> RawPage | None:
+        """Fetches the terms page, if the record names one. Raises Stop if it is not as pinned."""
+        client, terms = self._client, self.gate.record.terms
+        if not terms.url:
+            return None
+        try:
+            page = await client.fetch_rules(terms.url, "terms")
+        except Unfetched as failure:
+            cause = failure.violation
+            message = f"The terms at {terms.url} cannot be read. {cause.message}"
+            raise Stop(replace(cause, check="terms_unreadable", message=message), False) from None
+        if terms.sha256:
+            seen = look(terms.sha256, page, time.time())
+            await client.offload(terms_seen(client.store).put, {self._name: seen})
+            if withdrawal := seen.withdrawal(terms):
+                raise refusal(self._name, [withdrawal])
+        return page
+
+    async def admit(self, url: str, errand: Errand = "data") -> Site:
+        """Raises Stop or Unfetched unless the breaker, the gate and robots.txt all agree."""
+        if errand == "data":
+            self.breaker.check()
+        site = self.gate.check(url, errand)
+        if errand != "robots":
+            await self.obey_robots(url, site)
+        return site
+
+    async def obey_robots(self, url: str, site: Site) -> None:
+        delay = (await self.robots.check(url)).delay
+        if self._delays.get(site) != delay:
+            self._delays[site] = delay
+            ports = (d for other, d in self._delays.items() if other.machine == site.machine)
+            self.budget(site).keep_delay(max(ports))
+
+    def budget(self, site: Site) -> Budget:
+        if (budget := self.budgets.get(site.machine)) is None:
+            client, tuning, table = self._client, self._tuning, paces(self._client.store)
+            budget = Budget(
+                site,
+                self._limits,
+                lambda change: client.offload(table.update, site.machine, change),
+                tuning.timeout,
+                tuning.max_wait,
+            )
+            self.budgets[site.machine] = budget
+        return budget
+
+    def answered(
+        self,
+        site: Site,
+        turn: Turn,
+        status: int,
+        header: Callable[[str], str | None],
+        latency: float | None = None,
+    ) -> None:
+        """Ends the turn. `header` gives a header's value by its name in lower case."""
+        turn.end(status, latency)
+        asked = header("retry-after")
+        if asked and (seconds := retry_after(asked, header("date"), time.time())):
+            reason = f"it answered HTTP {status} with a Retry-After of {seconds:,.0f} s"
+            diagnosis = Diagnosis.BLOCKED if status in (403, 429) else Diagnosis.UNAVAILABLE
+            self.budget(site).pause(seconds, reason, diagnosis)
+
+    async def count(self, subject: str, violation: Violation | None) -> None:
+        """Tells the breaker what became of a subject."""
+        breaker = self.breaker
+        if (
+            breaker.failed(subject, violation, time.time())
+            if violation
+            else breaker.succeeded(subject)
+        ):
+            await self._save_circuit()
+
+    async def stopped_by(self, violation: Violation) -> None:
+        """A probe that got no further than a listing or a canary has failed too."""
+        if self.breaker.is_probing and violation.check != "long_wait":
+            await self.count("", violation)
+
+    async def _save_circuit(self) -> None:
+        row = {self._name: self.breaker.circuit.model_copy(deep=True)}
+        await self._client.offload(circuits(self._client.store).put, row)
+
+    def close(self) -> None:
+        for budget in self.budgets.values():
+            budget.close()

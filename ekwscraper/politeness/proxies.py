@@ -1,0 +1,139 @@
+"""The operator's own proxies, and what each host has made of them."""
+
+import os
+import re
+from base64 import b64encode
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from pydantic import Field
+
+from ekwscraper.errors import UserError
+from ekwscraper.hosts import is_loopback
+from ekwscraper.politeness.pace import Hourly
+from ekwscraper.politeness.refusals import Stop, moment, no_answer
+from ekwscraper.reading.outcome import Diagnosis
+from ekwscraper.store import Store
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import Row
+
+BAN_SECONDS = 24 * 3600
+DEGRADED_SECONDS = 300
+FAILURES_TO_BAN = 3
+
+
+@dataclass(frozen=True)
+class Proxy:
+    name: str
+    """Host and port, and a number where accounts share them. Only this is shown or stored."""
+    url: str
+    authorization: bytes | None = field(repr=False)
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(urlsplit(self.url).hostname)
+
+
+def configured() -> list[Proxy]:
+    texts = re.findall(r"[^\s,]+", os.environ.get("EKWSCRAPER_PROXIES", ""))
+    proxies, seen = [], Counter[str]()
+    for number, text in enumerate(dict.fromkeys(texts), 1):
+        # Split by hand: a pasted password may hold / or #, and urlsplit's errors quote it.
+        match = re.fullmatch(
+            r"(?i)(?:http://)?(?:([^:/]+:(?!//).*|[^:/]+)@)?([\w.-]+:(\d+))/?", text
+        )
+        if not match or not 0 < int(match[3]) < 65536:
+            raise UserError(
+                f"Proxy {number} in EKWSCRAPER_PROXIES is not http://[USER:PASSWORD@]HOST:PORT. "
+                "Commas separate proxies; in a password, write a comma as %2C and a space as %20."
+            )
+        account, place = match[1], match[2].lower()
+        seen[place] += 1
+        secret = unquote_to_bytes(account if ":" in account else f"{account}:") if account else b""
+        name = place if seen[place] == 1 else f"{place}#{seen[place]}"
+        proxies.append(
+            Proxy(name, f"http://{place}", b"Basic " + b64encode(secret) if secret else None)
+        )
+    return proxies
+
+
+class Standing(Row):
+    failures: int = 0
+    """In a row."""
+    failed_at: float = 0
+    banned_until: float = 0
+    by_source: bool = False
+    """The ban is the source's, and not ours for failing."""
+    hour: Hourly = Field(default_factory=Hourly)
+
+    def state(self, now: float) -> Literal["healthy", "degraded", "banned"]:
+        if now < self.banned_until:
+            return "banned"
+        return (
+            "degraded" if self.failures and now - self.failed_at < DEGRADED_SECONDS else "healthy"
+        )
+
+
+class Pool(Row):
+    """The proxies as seen from one host, by name."""
+
+    proxies: dict[str, Standing] = Field(default_factory=dict)
+
+    def choose(self, names: list[str], kept: str | None, may_change: bool, now: float) -> str:
+        """A session's own proxy while it works, else the healthiest and least used.
+
+        Raises Stop when none may be used: a crawl never falls back on a direct connection.
+        """
+        banned = {name: s for name, s in self.proxies.items() if s.state(now) == "banned"}
+        blocked = {name: s.banned_until for name, s in banned.items() if s.by_source}
+        if blocked and not may_change:
+            message = (
+                f"The source has blocked the proxy {', '.join(blocked)}, which rests until "
+                f"{moment(max(blocked.values()))}. Going on through another needs "
+                "change_proxy_after_block: true in the compliance record."
+            )
+            raise Stop(no_answer("proxy_blocked", Diagnosis.BLOCKED, message))
+        if not (usable := [name for name in names if name not in banned]):
+            back = moment(min(banned[name].banned_until for name in names))
+            message = f"Every proxy is banned; the first is back at {back}."
+            diagnosis = Diagnosis.BLOCKED if blocked else Diagnosis.UNAVAILABLE
+            raise Stop(no_answer("no_proxy", diagnosis, message), source_failed=bool(blocked))
+        healthy = self.healthy(usable, now)
+        if kept in healthy:
+            return kept
+        if healthy:
+            return min(healthy, key=lambda name: self._of(name).hour.count(now))
+        return min(usable, key=lambda name: self._of(name).failed_at)
+
+    def healthy(self, names: list[str], now: float) -> list[str]:
+        return [name for name in names if self._of(name).state(now) == "healthy"]
+
+    def used(self, name: str, now: float) -> None:
+        self._of(name).hour.add(now)
+
+    def worked(self, name: str) -> None:
+        self._of(name).failures = 0
+
+    def failed(self, name: str, names: list[str], now: float) -> None:
+        """When all fail together it is the source or the network, so none is banned."""
+        standing = self._of(name)
+        standing.failures, standing.failed_at = standing.failures + 1, now
+        if standing.failures >= FAILURES_TO_BAN and any(
+            not self._of(other).failures for other in self.healthy(names, now)
+        ):
+            standing.banned_until, standing.by_source = now + BAN_SECONDS, False
+            standing.failures = 0
+
+    def blocked(self, name: str, now: float) -> None:
+        standing = self._of(name)
+        standing.banned_until, standing.by_source = now + BAN_SECONDS, True
+
+    def _of(self, name: str) -> Standing:
+        return self.proxies.setdefault(name, Standing())
+
+
+def pools(store: Store) -> Table[Pool]:
+    """By `Site.machine`."""
+    return store.state("proxies", Pool)

@@ -1,0 +1,57 @@
+"""Which proxy each request of a crawl takes."""
+
+import logging
+import os
+import time
+from collections.abc import Awaitable, Callable, Hashable
+
+from ekwscraper.hosts import Site
+from ekwscraper.politeness.proxies import Pool, Proxy, configured
+
+logger = logging.getLogger(__name__)
+
+Update = Callable[[str, Callable[[Pool | None], Pool]], Awaitable[Pool]]
+
+
+class Routes:
+    def __init__(self, update: Update, is_stand_in: bool, may_change: bool) -> None:
+        # To a proxy elsewhere, 127.0.0.1 is another machine.
+        self.proxies = {p.name: p for p in configured() if p.is_local or not is_stand_in}
+        self._update, self._may_change = update, may_change
+        self._sessions: dict[tuple[str, Hashable], str] = {}
+        ambient = [n for n in os.environ if n.lower() in ("http_proxy", "https_proxy", "all_proxy")]
+        if ambient and not (self.proxies or is_stand_in):
+            logger.warning("%s is not used. Name proxies in EKWSCRAPER_PROXIES.", ambient[0])
+
+    async def choose(self, site: Site, session: Hashable, is_under_way: bool) -> Proxy:
+        """A session that is under way keeps the proxy of its last request. Raises Stop."""
+        key = site.machine, session
+        kept, chosen = self._sessions.get(key) if is_under_way else None, ""
+
+        def take(pool: Pool) -> None:
+            nonlocal chosen
+            chosen = pool.choose([*self.proxies], kept, self._may_change, time.time())
+            pool.used(chosen, time.time())
+
+        await self._change(site, take)
+        self._sessions[key] = chosen
+        return self.proxies[chosen]
+
+    async def worked(self, site: Site, proxy: Proxy) -> None:
+        await self._change(site, lambda pool: pool.worked(proxy.name))
+
+    async def failed(self, site: Site, proxy: Proxy) -> bool:
+        """Returns whether a healthy one can take its place."""
+        names = [*self.proxies]
+        pool = await self._change(site, lambda pool: pool.failed(proxy.name, names, time.time()))
+        return bool(pool.healthy(names, time.time()))
+
+    async def blocked(self, site: Site, proxy: Proxy) -> None:
+        await self._change(site, lambda pool: pool.blocked(proxy.name, time.time()))
+
+    async def _change(self, site: Site, edit: Callable[[Pool], None]) -> Pool:
+        def change(pool: Pool | None) -> Pool:
+            edit(pool := pool or Pool())
+            return pool
+
+        return await self._update(site.machine, change)
