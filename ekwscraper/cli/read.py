@@ -9,13 +9,14 @@ from typing import Annotated
 import typer
 
 from ekwscraper.cli.collect import SourceName
-from ekwscraper.cli.report import print_problem, print_record
+from ekwscraper.cli.report import print_lines, print_problem, print_record
 from ekwscraper.cli.terminal import stdout
 from ekwscraper.errors import UserError
 from ekwscraper.export.files import Sheets, export_file, record_sheets, write_jsonl
 from ekwscraper.reading.outcome import Fields
 from ekwscraper.reading.view import View
 from ekwscraper.registry import definition_file, load_source
+from ekwscraper.runs.links import link_blocks, links
 from ekwscraper.runs.versions import dated_versions
 from ekwscraper.store import open_store
 from ekwscraper.store.records import Records
@@ -46,6 +47,8 @@ def show(source: SourceName, key: Annotated[str, typer.Argument(metavar="KEY")])
             console.line()
         if held and held.is_open:
             print_problem(console, held.visit)
+        for block in link_blocks(links(store, reader, key)):
+            print_lines(console, block.heading, block.lines)
         if entry is None:
             absence = store.absences(source).get(key)
             why = f" The source did not find it on {absence.time:%Y-%m-%d}." if absence else ""

@@ -71,6 +71,9 @@ def pin(
         _require_fields(entries, tolerances, ignored)
         # What some records lack, such as a former price, comes and goes.
         optional = {name for e in records.all() for name, v in e.fields.items() if v is None}
+        # A canary is read without the model that finds assisted fields.
+        assist = source.definition.assist
+        optional |= {*assist.fields, "assisted"} if assist else set()
         pinned = {}
         for entry in entries:
             content = source.content(entry.fields)

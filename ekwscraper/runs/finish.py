@@ -8,6 +8,7 @@ from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.quarantine import release
 from ekwscraper.runs.reconcile import Reconciliation
 from ekwscraper.runs.repeats import repeated_holds
+from ekwscraper.runs.retention import expire
 from ekwscraper.runs.tally import Tally, take_tally
 from ekwscraper.store.rows import Run, Status, Verdict, now
 
@@ -34,6 +35,7 @@ def finish(opened: OpenRun) -> Run:
         store.save_run(run)
         if verdict is not Verdict.HELD:
             store.staged(run).clear()
+    expire(opened)
     store.backend.sync()
     return run
 

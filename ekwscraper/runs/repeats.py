@@ -15,7 +15,8 @@ def repeated_holds(opened: OpenRun) -> Iterator[Violation]:
     """A few records at a time would slip under every gate that counts."""
     for other in opened.store.runs(opened.run.source) if opened.run.kind == "replay" else ():
         if other.verdict is Verdict.HELD and _disputes_values(other, opened.run):
-            count, state = _repeats(opened, other, _staged), "is held"
+            is_kept = next(opened.store.staged(other).values(), None) is not None
+            count, state = _repeats(opened, other, _staged) if is_kept else 0, "is held"
         elif other.verdict is Verdict.ROLLED_BACK:
             count, state = _repeats(opened, other, _undone), "was rolled back"
         else:

@@ -1,0 +1,116 @@
+import csv
+import json
+from datetime import timedelta
+from itertools import count
+
+import pytest
+
+from ekwscraper.errors import UserError
+from ekwscraper.registry import load_source
+from ekwscraper.runs.decisions import promote, rollback
+from ekwscraper.runs.importing import import_files
+from ekwscraper.runs.versions import differences
+from ekwscraper.store import open_store
+from ekwscraper.store.rows import now
+from tests import ledger
+
+KEYS = "abcde"
+
+
+class Wary(ledger.Ledger):
+    def alarms(self, before, after):
+        return ["value_fell"] if after["value"] < before["value"] else []
+
+
+def importer(product, store, folder):
+    product.configure("selectors/ledger.yaml", "reader: tests.ledger:Ledger\n")
+    names, source = count(), load_source("ledger")
+
+    def bring(date, **values):
+        files = [folder / f"{next(names)}.json" for _ in values]
+        for file, (key, value) in zip(files, values.items(), strict=True):
+            page = {"key": key, "value": value, "date": date, "broken": value is None}
+            file.write_text(json.dumps(page), encoding="utf-8")
+        return import_files(store, Wary("ledger", source.definition, "1"), files, {})
+
+    return bring
+
+
+@pytest.fixture
+def bring(any_product, store, tmp_path):
+    return importer(any_product, store, tmp_path)
+
+
+def state(store):
+    """A stale value is negative."""
+    entries = store.records("ledger").all()
+    return {e.key: e.fields["value"] * (-1 if e.doubt else 1) for e in entries}
+
+
+def test_promoting_publishes_nothing_quarantined_and_nothing_over_newer_data(bring, store):
+    bring("2025-01-01", **dict.fromkeys(KEYS, 5))
+    held = bring("2025-02-01", a=1, b=1, c=1, d=1, e=None)
+    assert (held.verdict, state(store)) == ("held", dict.fromkeys(KEYS, -5))
+    bring("2025-03-01", a=7)
+    bring("2025-03-01", b=None)
+    run = promote(store, held.id, "Paid off", who="ola")
+    assert (run.verdict, run.decisions[0].who) == ("partial", "ola")
+    assert state(store) == {"a": 7, "b": -1, "c": 1, "d": 1, "e": -5}
+    with pytest.raises(UserError, match="only a held run"):
+        promote(store, held.id, "Again")
+
+
+def test_rollbacks_go_back_one_publication_at_a_time(bring, store):
+    bring("2025-01-01", a=1, b=1)
+    bring("2025-02-01", a=2, c=2)
+    bring("2025-03-01", a=3)
+    assert (rollback(store, "ledger").id, state(store)) == (3, {"a": -2, "b": 1, "c": 2})
+    with pytest.raises(UserError, match="meanwhile"):
+        rollback(store, "ledger", only=3)
+    assert (rollback(store, "ledger").id, state(store)) == (2, {"a": -1, "b": 1})
+    assert (rollback(store, "ledger").id, state(store)) == (1, {})
+    with pytest.raises(UserError, match="no publication"):
+        rollback(store, "ledger")
+
+
+def test_repeating_a_rollback_that_was_cut_short_only_finishes_it(bring, store):
+    bring("2025-01-01", a=1)
+    run = bring("2025-02-01", a=2)
+    rollback(store, "ledger")
+    store.save_run(run)
+    assert (rollback(store, "ledger").id, state(store)) == (2, {"a": -1})
+
+
+def test_an_erased_record_does_not_come_back(bring, store):
+    bring("2025-01-01", a=1, ab=1)
+    bring("2025-02-01", a=2, ab=2)
+    with store.writing("ledger") as lease:
+        store.records("ledger").erase(lease, "a")
+    rollback(store, "ledger")
+    assert state(store) == {"ab": -1}
+    assert {version.key for version in store.records("ledger").history()} == {"ab"}
+
+
+def test_changes_history_and_age(product, tmp_path):
+    with open_store() as store:
+        bring = importer(product, store, tmp_path)
+        bring(f"{now() - timedelta(9):%Y-%m-%d}", a=1, b=1)
+        bring(f"{now() - timedelta(5):%Y-%m-%d}", a=2, b=1)
+        bring(f"{now() - timedelta(3):%Y-%m-%d}", a=3, c=1)
+        found = differences(store, load_source("ledger"), 1, 3)
+        assert [(d.key, d.kind, d.lines) for d in found] == [
+            ("a", "changed", ["value: 1 → 3"]),
+            ("c", "added", []),
+        ]
+    assert "value: 1 → 2" in product.run("changes", "ledger", "--run", 2).text
+    product.run("export", "ledger", "--history", "-o", sheet := tmp_path / "history.csv")
+    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["value"], bool(row["valid_to"])) for row in rows[:3]] == [
+        ("1", True),
+        ("2", True),
+        ("3", False),
+    ]
+    late = product.run("export", "ledger", "--max-age", "96h")
+    assert (late.code, late.out, "1 of 3 records" in late.err) == (4, "", True)
+    assert product.run("export", "ledger", "--max-age", "1 week").out.count("\n") == 3
+    assert product.run("export", "ledger", "--max-age", "7").code == 2
