@@ -4,8 +4,6 @@ from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import urljoin
 
-from protego import Protego
-
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue import Catalogue
 from ekwscraper.reading.catalogue.coverage import MAX_PROBES, SitemapWitness, Walk
@@ -90,9 +88,8 @@ class CatalogueSpider(SourceSpider):
 
     async def _items(self, listing_url: str, listing: RawPage) -> AsyncIterator[Case]:
         new = {address(url): url for url in self._cards(listing)}
-        urls = [url for item, url in new.items() if item not in self.reached]
+        urls = await self.expect([url for item, url in new.items() if item not in self.reached])
         self.reached.update(new)
-        await self.expect(urls)
         for url in urls:
             try:
                 pages = await self.recall(url) or (await self.get(url, ITEM), listing)
@@ -127,9 +124,7 @@ class CatalogueSpider(SourceSpider):
         urls: list[str] = []
         try:
             queue = [self._absolute(url) for url in self.source.definition.sitemap]
-            if not queue:
-                robots = await self.get(urljoin(self.base_url, "/robots.txt"), "robots", False)
-                queue = [*Protego.parse(robots.text).sitemaps] if robots.status == 200 else []
+            queue = queue or await self.sitemaps()
             for sitemap_url in queue:
                 if len(queue) > MAX_SITEMAPS:
                     return []
