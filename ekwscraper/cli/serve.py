@@ -1,0 +1,40 @@
+"""The command that serves the dashboard and the analyst's desk."""
+
+import logging
+import os
+from typing import Annotated
+
+import typer
+
+from ekwscraper.cli.terminal import say, stdout
+from ekwscraper.store import open_store
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8377,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs EKWSCRAPER_TOKEN.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name that it is reached by. Needs the token too."),
+    ] = None,
+) -> None:
+    """The dashboard, the quarantine and the analyst's desk in a browser; metrics at /metrics."""
+    from ekwscraper.web.guards import Access, access_log
+    from ekwscraper.web.server import listen
+
+    access = Access(host, os.environ.get("EKWSCRAPER_TOKEN", "").strip(), tuple(allow_host or ()))
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    access_log.setLevel(logging.INFO)
+    with open_store() as store:
+        server, url = listen(store, access, port)
+        say(console := stdout(), f"Open {url}/ in a browser. Ctrl-C stops the server.", "bold")
+        if access.token:
+            say(console, "Sign in with your own name, and the token as the password.")
+        if access.is_exposed:
+            say(console, "This server does not encrypt: put a TLS proxy in front of it.", "yellow")
+        server.run()

@@ -1,0 +1,1 @@
+"""`ekwscraper serve`: server-rendered pages, with no build step and no outside assets."""

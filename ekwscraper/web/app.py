@@ -1,0 +1,72 @@
+"""Puts the areas together. Each is a module with a `blueprint` and its `NAVIGATION` links."""
+
+import logging
+import secrets
+from importlib import import_module
+from importlib.util import find_spec
+
+from flask import Flask, Response, make_response, render_template, request
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from ekwscraper import __version__
+from ekwscraper.errors import BusyError, StoreError, UserError
+from ekwscraper.store import Store
+from ekwscraper.web import guards, jobs, language
+from ekwscraper.web.guards import Access
+from ekwscraper.web.language import _
+
+AREAS = ("desk", "dashboard", "quarantine", "pages")
+MAX_UPLOAD_BYTES = 64 * 2**20
+
+log = logging.getLogger(__name__)
+
+
+def create_app(store: Store, access: Access | None = None) -> Flask:
+    app = Flask("ekwscraper.web")
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(),
+        SESSION_COOKIE_NAME="ekwscraper_session",
+        SESSION_COOKIE_SAMESITE="Strict",
+        MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
+        # A pasted page is a form field.
+        MAX_FORM_MEMORY_SIZE=MAX_UPLOAD_BYTES,
+        MAX_FORM_PARTS=5000,
+    )
+    app.extensions["store"] = store
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    guards.install(app, access or Access())
+    language.install(app)
+    jobs.install(app)
+    navigation: list[tuple[str, str]] = []
+    for name in (f"ekwscraper.web.{area}" for area in AREAS):
+        area = import_module(name) if find_spec(name) else None
+        if area and hasattr(area, "blueprint"):
+            app.register_blueprint(area.blueprint)
+            navigation += area.NAVIGATION
+    app.jinja_env.globals.update(navigation=navigation, version=__version__)
+    app.register_error_handler(Exception, _show_error)
+    return app
+
+
+def _show_error(error: Exception) -> Response:
+    if isinstance(error, UserError):
+        status = 409 if isinstance(error, BusyError) else 400
+        status = 503 if type(error) is StoreError else status
+        message = str(error)
+    elif isinstance(error, HTTPException):
+        status = error.code or 500
+        message = _explain(error)
+    else:
+        log.error("A bug in %s %s", request.method, guards.route(), exc_info=error)
+        status, message = 500, _("This is a bug in ekwscraper. The server's log has the details.")
+    return make_response(render_template("error.html", message=message, status=status), status)
+
+
+def _explain(error: HTTPException) -> str:
+    if error.code == 413:
+        limit = MAX_UPLOAD_BYTES // 2**20
+        return _("That is more than {limit} MB. Send it in smaller parts.", limit=limit)
+    if error.code == 404 and error.description == type(error).description:
+        return _("There is no such page.")
+    return error.description or error.name

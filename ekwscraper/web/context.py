@@ -1,0 +1,27 @@
+"""What every view may ask about its request."""
+
+from flask import abort, current_app, request
+
+from ekwscraper.registry import source_names
+from ekwscraper.runs import decisions
+from ekwscraper.store import Store
+from ekwscraper.web.language import _
+
+
+def store() -> Store:
+    """One for the whole server: it is thread-safe, caches nothing, and may be given to a job."""
+    opened: Store = current_app.extensions["store"]
+    return opened
+
+
+def known_source(name: str) -> str:
+    if name not in store().sources() and name not in source_names():
+        abort(404, _("There is no source {name}.", name=name))
+    return name
+
+
+def likely_user() -> str:
+    """What a form offers as the name of the one who decides."""
+    if request.authorization:
+        return request.authorization.get("username") or ""
+    return decisions._user()
