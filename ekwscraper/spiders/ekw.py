@@ -43,8 +43,7 @@ class RegisterSpider(SourceSpider):
 
     async def navigate(self) -> AsyncIterator[Case]:
         # One at a time: a new search may end the visit before it.
-        await self.expect(self.numbers)
-        for number in self.numbers:
+        for number in await self.expect(self.numbers):
             pages: list[RawPage] = []
             try:
                 pages += await self.recall(number)
@@ -57,6 +56,11 @@ class RegisterSpider(SourceSpider):
                     raise
             else:
                 yield self.case(number, pages)
+
+    async def revisit(self, subject: str, url: str, role: str) -> tuple[RawPage, ...]:
+        pages: list[RawPage] = []
+        await self._visit_twice_if_lost(subject, pages)
+        return tuple(pages)
 
     async def _visit_twice_if_lost(self, number: str, pages: list[RawPage]) -> None:
         try:
