@@ -1,41 +1,191 @@
 """Commands for the quarantine."""
 
+from datetime import datetime
 from typing import Annotated
 
 import typer
+from rich.console import Console
 
-from ekwscraper.cli.report import print_problem
+from ekwscraper.cli.replay import print_replayed
+from ekwscraper.cli.report import print_lines, print_problem
 from ekwscraper.cli.runs import AnySourceName
-from ekwscraper.cli.terminal import stdout, table
+from ekwscraper.cli.terminal import count, progress_bar, say, stdout, table
 from ekwscraper.errors import UserError
-from ekwscraper.store import open_store
+from ekwscraper.registry import definition_file, load_source
+from ekwscraper.runs import review
+from ekwscraper.runs.decisions import _user as current_user
+from ekwscraper.runs.quarantine import cause_of, waiting
+from ekwscraper.runs.review import Problem
+from ekwscraper.store import Store, open_store
+from ekwscraper.store.rows import Quarantined
 
 commands = typer.Typer()
 quarantine = typer.Typer(no_args_is_help=True, help="Pages that broke a contract.")
 commands.add_typer(quarantine, name="quarantine")
 
+FEW_ENTRIES = 20
+
+Entries = Annotated[
+    list[str] | None, typer.Argument(metavar="[ENTRY]...", help="Ids, subjects or keys.")
+]
+Cause = Annotated[str | None, typer.Option(help="Every entry that is listed under this cause.")]
+Source = Annotated[str | None, typer.Option(help="Needed if several sources have the cause.")]
+Reason = Annotated[str, typer.Option(help="Why. It is recorded.", show_default=False)]
+By = Annotated[str | None, typer.Option(help="Who decides. By default, the logged-in user.")]
+
 
 @quarantine.command("list")
-def list_(source: AnySourceName = None) -> None:
-    """The entries that wait."""
+def list_(
+    source: AnySourceName = None,
+    cause: Annotated[str | None, typer.Option(help="The entries of one cause.")] = None,
+    closed: Annotated[bool, typer.Option("--closed", help="The entries that have ended.")] = False,
+    subjects: Annotated[
+        bool, typer.Option("--subjects", help="Only the subjects, a line each, to fetch again.")
+    ] = False,
+) -> None:
+    """What waits, grouped by cause."""
+    console = stdout()
     with open_store() as store:
-        rows = [
-            (entry.id, name, entry.visit.subject, entry.visit.violations[0].cause)
-            for name in ([source] if source else store.sources())
+        names = _sources(store, source)
+        entries = (
+            entry
+            for name in names
             for entry in store.quarantine(name).values()
-            if entry.is_open
-        ]
-    headers = ("Entry", "Source", "Subject", "Cause")
-    stdout().print(table(headers, rows) if rows else "The quarantine is empty.")
+            if entry.is_open is not closed and cause in (None, cause_of(entry))
+        )
+        if subjects:
+            for entry in entries:
+                say(console, entry.visit.subject)
+        elif cause or closed:
+            _print_entries(console, list(map(_row, entries)))
+        elif problems := [problem for name in names for problem in review.problems(store, name)]:
+            for problem in problems:
+                _print_group(console, problem)
+            if sum(problem.count for problem in problems) <= FEW_ENTRIES:
+                _print_entries(console, list(map(_row, entries)))
+            else:
+                say(console, "For its entries: ekwscraper quarantine list --cause CAUSE")
+        else:
+            say(console, "The quarantine is empty.")
 
 
 @quarantine.command()
-def show(id: Annotated[str, typer.Argument(metavar="ENTRY")]) -> None:
-    """One entry with its failed checks."""
+def show(name: Annotated[str, typer.Argument(metavar="ENTRY", help="Its id or its key.")]) -> None:
+    """One entry: its failed checks, pages, attempts and decisions."""
     with open_store() as store:
-        for name in store.sources():
-            for entry in store.quarantine(name).values():
-                if id in (entry.id, entry.visit.subject):
-                    print_problem(stdout(), entry.visit)
-                    return
-    raise UserError(f"There is no entry {id}. See: ekwscraper quarantine list")
+        entry = review.find_entry(store, name)
+    console, visit = stdout(), entry.visit
+    say(console, f"{entry.source} {visit.subject}: entry {entry.id}, {entry.status}\n", "bold")
+    print_problem(console, visit)
+    checks = [
+        (v.cause, f"{v.diagnosis}; {f'approvable as {v.waiver}' if v.waiver else 'not approvable'}")
+        for v in visit.violations
+    ]
+    failed = {violation.page for violation in visit.violations}
+    pages = [
+        (
+            page.id[:10] + (" failed" if page.id in failed else ""),
+            f"{_when(page.time)}, layout {visit.layouts.get(page.id, 'unknown')}, "
+            f"{page.role or 'saved'}, {page.file or page.url}",
+        )
+        for page in visit.pages
+    ]
+    attempts = [
+        (_when(one.time), f"run {one.run}, parser {one.parser_version}: {one.outcome}")
+        for one in entry.attempts
+    ]
+    decisions = [
+        (_when(one.time), f"{' '.join([one.kind, *one.waivers])} by {one.by}: {one.reason}")
+        for one in entry.decisions
+    ]
+    print_lines(console, "Checks", list(dict.fromkeys(checks)))
+    print_lines(console, "Pages (ekwscraper raw ID)", pages)
+    print_lines(console, "Attempts", attempts)
+    print_lines(console, "Decisions", decisions or [("none", "")])
+
+
+@quarantine.command()
+def approve(
+    reason: Reason, names: Entries = None, cause: Cause = None, source: Source = None, by: By = None
+) -> None:
+    """Publish with named parts missing, or with a discrepancy that is in the source itself."""
+    console = stdout()
+    with open_store() as store:
+        source, subjects = _chosen(store, names, cause, source)
+        reader, who = load_source(source), current_user() if by is None else by
+        with progress_bar(f"Replaying {source}") as progress:
+            done = review.approve(store, reader, subjects, who, reason, cause, progress)
+        code = print_replayed(console, store, reader, done.replayed)
+    for waiver, number in sorted(done.waivers.items()):
+        say(console, f"  Approved by {who} for {_entries(number)}: incomplete: {waiver}")
+    if done.refused:
+        say(console, f"  Not approvable, and still waiting: {_entries(done.refused)}.", "yellow")
+    raise typer.Exit(code or (3 if done.refused else 0))
+
+
+@quarantine.command()
+def reject(
+    reason: Reason, names: Entries = None, cause: Cause = None, source: Source = None, by: By = None
+) -> None:
+    """End entries. Their pages are not tried again, and a published record stays stale."""
+    with open_store() as store:
+        source, subjects = _chosen(store, names, cause, source)
+        review.reject(store, source, subjects, current_user() if by is None else by, reason)
+    say(stdout(), f"{source}: {_entries(len(subjects))} rejected.")
+
+
+def _chosen(
+    store: Store, names: list[str] | None, cause: str | None, source: str | None
+) -> tuple[str, list[str]]:
+    """One source, and subjects of it."""
+    sources = _sources(store, source)
+    if names:
+        entries = [review.find_entry(store, name, sources) for name in names]
+    elif cause:
+        entries = []
+    else:
+        raise UserError("Name entries, or a --cause. See: ekwscraper quarantine list")
+    of_cause = (e for name in sources for e in waiting(store, name) if cause_of(e) == cause)
+    found = dict.fromkeys((entry.source, entry.visit.subject) for entry in entries or of_cause)
+    if not found:
+        raise UserError(f"No entry waits under {cause}. See: ekwscraper quarantine list")
+    if len(owners := sorted({name for name, _ in found})) > 1:
+        raise UserError(f"These entries are of {' and '.join(owners)}. Choose one with --source.")
+    return owners[0], [subject for _, subject in found]
+
+
+def _sources(store: Store, source: str | None) -> list[str]:
+    if source and source not in store.sources():
+        definition_file(source)
+    return [source] if source else store.sources()
+
+
+def _print_group(console: Console, problem: Problem) -> None:
+    entry = problem.example
+    first, cause = entry.visit.violations[0], cause_of(entry)
+    heading = f"{entry.source}: {cause} ({first.diagnosis}), {_entries(problem.count)}"
+    say(console, f"{heading} since {_when(problem.since)}", "bold")
+    say(console, f"  {entry.visit.subject}: {first.message}")
+    say(console, f"  Example: ekwscraper quarantine show {entry.id}")
+    if problem.approvable:
+        command = f"ekwscraper quarantine approve --cause {cause} --reason TEXT"
+        say(console, f"  To publish as incomplete ({first.waiver}): {command}")
+    console.line()
+
+
+def _row(entry: Quarantined) -> tuple[object, ...]:
+    visit = entry.visit
+    return entry.id, entry.source, visit.subject, cause_of(entry), entry.status, len(entry.attempts)
+
+
+def _print_entries(console: Console, rows: list[tuple[object, ...]]) -> None:
+    headers = ("Entry", "Source", "Subject", "Cause", "Status", "Attempts")
+    console.print(table(headers, rows) if rows else "There is no such entry.")
+
+
+def _entries(number: int) -> str:
+    return count(number, "entry").replace("entrys", "entries")
+
+
+def _when(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"

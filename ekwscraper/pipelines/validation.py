@@ -1,10 +1,17 @@
-"""Reads each case under its source's contracts."""
+"""Reads each case under its source's contracts, and what reviewers have accepted."""
+
+import asyncio
 
 from ekwscraper.runs.case import Case, validate
 from ekwscraper.spiders.component import Component
 
 
 class ValidationPipeline(Component):
-    def process_item(self, item: Case) -> Case:
-        self.spider.opened.check_dates(validate(self.spider.source, item))
+    async def process_item(self, item: Case) -> Case:
+        source, opened = self.spider.source, self.spider.opened
+        if validate(source, item).is_waivable or source.definition.assist:
+            # Not on the store's thread: a slow model would hold up every page behind it.
+            await asyncio.to_thread(opened.read, [item])
+        else:
+            opened.read([item])
         return item

@@ -32,6 +32,10 @@ class Case:
         return self.reading
 
     @property
+    def is_waivable(self) -> bool:
+        return any(violation.waiver for violation in self.outcome.violations)
+
+    @property
     def status(self) -> Status:
         violations = self.outcome.violations
         if not violations:

@@ -1,36 +1,30 @@
 """A run in progress: what it writes while its pages arrive."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import islice
 from typing import Literal
 
 from ekwscraper.errors import StoreError, UserError
-from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Record, Violation
+from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.registry import AnySource
-from ekwscraper.runs.case import Case
-from ekwscraper.runs.quarantine import admit
+from ekwscraper.runs.recorder import Recorder
+from ekwscraper.runs.retention import keep_days
 from ekwscraper.store import Store
-from ekwscraper.store.backend import SEPARATOR
 from ekwscraper.store.head import Lease
-from ekwscraper.store.rows import Entry, Origin, PageRef, Run, Staged, Status, Verdict, Visit, now
+from ekwscraper.store.rows import Origin, Run, Status, Verdict, Visit, now
 
 RESUME_WITHIN = timedelta(hours=6)
-CLOCK_SLACK = timedelta(days=2)
+RECENT_RUNS = 16
 REUSABLE = (Status.FETCHED, Status.PARSED, Status.NOT_FOUND)
 INTERRUPTED = Violation("interrupted", Diagnosis.MISSING_PAGES, "The run was interrupted.")
 
-Progress = Callable[[int, int], None]
-"""Told how many subjects are done, and of how many."""
-
 
 @dataclass
-class OpenRun:
-    store: Store
-    source: AnySource
-    run: Run
+class OpenRun(Recorder):
     lease: Lease
     reusable: set[str] = field(default_factory=set)
     """Subjects that an earlier sitting of this run has fetched."""
@@ -39,9 +33,6 @@ class OpenRun:
     stop: Violation | None = None
     source_failed: bool = False
     """The stop is the source's doing, so what the run was to verify goes stale."""
-
-    def keep(self, pages: Iterable[RawPage]) -> None:
-        self.store.pages(self.source.name).keep(pages)
 
     def expect(self, subjects: Iterable[str]) -> None:
         """From now on the run must account for these."""
@@ -63,75 +54,7 @@ class OpenRun:
     def recall(self, subject: str) -> tuple[RawPage, ...]:
         """The pages that an earlier sitting fetched for a reusable subject."""
         visit = self.store.visits(self.run).get(subject)
-        return self.store.pages(self.source.name).load(visit.pages if visit else ())
-
-    def check_dates(self, case: Case) -> None:
-        """A page from the future would look fresh for ever, and outrank every true one."""
-        for record in case.outcome.records:
-            if record.as_of and record.as_of > now() + CLOCK_SLACK:
-                message = f"The pages are dated {record.as_of:%Y-%m-%d}, which is in the future."
-                violation = Violation("future_date", Diagnosis.IMPLAUSIBLE_VALUES, message)
-                keys = tuple(record.key for record in case.outcome.records)
-                case.reading = Reading(violations=(violation,), doubted=keys)
-                return
-
-    def quarantine(self, cases: Iterable[Case]) -> None:
-        admit(self.store, self.run, [self._visit(case) for case in cases if _needs_review(case)])
-
-    def stage(self, cases: Sequence[Case]) -> None:
-        rows = {
-            SEPARATOR.join((record.key, case.dossier.subject, str(place))): self._staged(
-                record, case
-            )
-            for case in cases
-            for place, record in enumerate(case.outcome.records)
-        }
-        self.store.staged(self.run).put(rows)
-        self.store.visits(self.run).put({case.dossier.subject: self._visit(case) for case in cases})
-
-    def _visit(self, case: Case) -> Visit:
-        reading, status = case.outcome, case.status
-        if status is Status.UNFETCHED and self.run.kind != "crawl" and _needs_review(case):
-            status = Status.QUARANTINED
-        return Visit(
-            subject=case.dossier.subject,
-            status=status,
-            sitting=self.run.sitting,
-            pages=[PageRef.of(page) for page in case.dossier.pages],
-            options=dict(case.dossier.options),
-            layouts=case.layouts,
-            keys=[record.key for record in reading.records],
-            doubted=list(reading.doubted),
-            violations=list(reading.violations),
-            warnings=list(reading.warnings),
-        )
-
-    def _staged(self, record: Record, case: Case) -> Staged:
-        used = [page for page in case.dossier.pages if page.id in record.pages]
-        time = now()
-        entry = Entry(
-            key=record.key,
-            subject=case.dossier.subject,
-            fields=record.fields,
-            if_stale=record.if_stale,
-            run=self.run.id,
-            pages=[PageRef.of(page) for page in used],
-            options=dict(case.dossier.options),
-            parser_version=self.source.parser_version,
-            reliability=self.source.reliability,
-            first_seen=time,
-            last_changed=time,
-            last_verified=record.as_of or min(page.time for page in used or case.dossier.pages),
-            undated=record.as_of is None and any(page.file for page in used),
-            incomplete=list(record.incomplete),
-        )
-        return Staged(entry=entry, seen=[page.id for page in case.dossier.pages])
-
-
-def _needs_review(case: Case) -> bool:
-    """Only a page that arrived can be looked at, or read again."""
-    arrived = any(v.failure is not Failure.TRANSPORT for v in case.outcome.violations)
-    return arrived and bool(case.dossier.pages) and case.status is not Status.DISALLOWED
+        return self.pages.load(visit.pages if visit else ())
 
 
 @contextmanager
@@ -143,31 +66,49 @@ def opening(
     sample: bool = False,
     origin: Origin | None = None,
 ) -> Iterator[OpenRun]:
-    """Start a run as the source's one writer, or go on with an unfinished crawl of this scope."""
-    with store.writing(source.name) as lease:
-        require_origin(store, source.name, origin)
-        _close_abandoned(store, source.name)
-        run, reusable = _unfinished(store, source.name, scope) if kind == "crawl" else (None, set())
-        run = Run(
-            id=run.id if run else store.next_run_id(),
-            started=run.started if run else now(),
-            sitting=run.sitting + 1 if run else 1,
-            source=source.name,
-            kind=kind,
-            parser_version=source.parser_version,
-            scope=scope,
-            sample=sample,
-            origin=origin,
-        )
-        # Kept pages are read again, so that one parser has read all that the run publishes.
-        store.staged(run).clear()
-        store.save_run(run)
-        try:
-            yield OpenRun(store, source, run, lease, reusable)
-        except BaseException as error:
-            with suppress(StoreError):
-                _end_early(store, run, error)
-            raise
+    """Become the source's one writer, for one run."""
+    with (
+        store.writing(source.name) as lease,
+        running(lease, store, source, kind, scope, sample, origin) as opened,
+    ):
+        yield opened
+
+
+@contextmanager
+def running(
+    lease: Lease,
+    store: Store,
+    source: AnySource,
+    kind: Literal["crawl", "import", "replay"],
+    scope: str = "",
+    sample: bool = False,
+    origin: Origin | None = None,
+) -> Iterator[OpenRun]:
+    """Start a run, or go on with an unfinished crawl of this scope."""
+    keep_days()  # A mistake in it should show before the run, not at its end.
+    require_origin(store, source.name, origin)
+    _close_abandoned(store, source.name)
+    run, reusable = _unfinished(store, source.name, scope) if kind == "crawl" else (None, set())
+    run = Run(
+        id=run.id if run else store.next_run_id(),
+        started=run.started if run else now(),
+        sitting=run.sitting + 1 if run else 1,
+        source=source.name,
+        kind=kind,
+        parser_version=source.parser_version,
+        scope=scope,
+        sample=sample,
+        origin=origin,
+    )
+    # Kept pages are read again, so that one parser has read all that the run publishes.
+    store.staged(run).clear()
+    store.save_run(run)
+    try:
+        yield OpenRun(store, source, run, lease, reusable)
+    except BaseException as error:
+        with suppress(StoreError):
+            _end_early(store, run, error)
+        raise
 
 
 def require_origin(store: Store, source: str, origin: Origin | None) -> None:
@@ -180,9 +121,9 @@ def require_origin(store: Store, source: str, origin: Origin | None) -> None:
 
 
 def _close_abandoned(store: Store, source: str) -> None:
-    last = next(store.runs(source), None)
-    if last and last.verdict is Verdict.RUNNING:
-        _end_early(store, last, KeyboardInterrupt())
+    # A resumed crawl keeps its number, so it may lie behind the replays that came since.
+    for run in islice(store.runs(source), RECENT_RUNS):
+        _end_early(store, run, KeyboardInterrupt())
 
 
 def _end_early(store: Store, run: Run, error: BaseException) -> None:

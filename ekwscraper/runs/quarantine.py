@@ -1,10 +1,27 @@
 """How subjects enter and leave the quarantine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 
 from ekwscraper.store import Store
 from ekwscraper.store.backend import batched
-from ekwscraper.store.rows import Attempt, Quarantined, Run, Status, Visit
+from ekwscraper.store.rows import Attempt, Entry, Quarantined, Run, Status, Visit, now
+
+READ = {Status.PARSED: "published", Status.NOT_FOUND: "not found"}
+
+
+def waiting(store: Store, source: str) -> Iterator[Quarantined]:
+    return (entry for entry in store.quarantine(source).values() if entry.is_open)
+
+
+def cause_of(entry: Quarantined) -> str:
+    """Readers put first the violation that explains the others."""
+    return entry.visit.violations[0].cause
+
+
+def arrival(visit: Visit) -> datetime:
+    """When its newest page was fetched or saved."""
+    return max((page.time for page in visit.pages), default=visit.time)
 
 
 def admit(store: Store, run: Run, visits: Sequence[Visit]) -> None:
@@ -14,7 +31,7 @@ def admit(store: Store, run: Run, visits: Sequence[Visit]) -> None:
         entry = known.setdefault(
             visit.subject, Quarantined(source=run.source, visit=visit, attempts=[])
         )
-        entry.attempts.append(_attempt(run, visit, visit.violations[0].cause))
+        note_attempt(entry, run, visit.violations[0].cause)
         if not entry.is_open or _supersedes(visit, entry.visit):
             entry.visit = visit
         entry.status = "quarantined"
@@ -22,26 +39,43 @@ def admit(store: Store, run: Run, visits: Sequence[Visit]) -> None:
 
 
 def release(store: Store, run: Run) -> None:
-    """Close the entries whose subjects this published run has read."""
-    quarantine = store.quarantine(run.source)
-    for waiting in batched(entry for entry in quarantine.values() if entry.is_open):
-        visits = store.visits(run).get_many(entry.visit.subject for entry in waiting)
-        released = {}
-        for entry in waiting:
-            visit = visits.get(entry.visit.subject)
-            read = visit and visit.status in (Status.PARSED, Status.NOT_FOUND)
-            if visit and read and _supersedes(visit, entry.visit):
-                entry.status = "reviewed"
-                entry.attempts.append(_attempt(run, visit, "published"))
-                released[visit.subject] = entry
-        quarantine.put(released)
+    """Close the entries that this published run has made pointless."""
+    for entries in batched(waiting(store, run.source)):
+        visits = store.visits(run).get_many(entry.visit.subject for entry in entries)
+        visits = {name: visit for name, visit in visits.items() if visit.sitting == run.sitting}
+        unmet = (entry.visit for entry in entries if entry.visit.subject not in visits)
+        records = store.records(run.source).get_many(k for visit in unmet for k in visit.doubted)
+        closed = {}
+        for entry in entries:
+            subject = entry.visit.subject
+            if outcome := _outcome(run, entry.visit, visits.get(subject), records):
+                entry.status, closed[subject] = "reviewed", entry
+                note_attempt(entry, run, outcome)
+        store.quarantine(run.source).put(closed)
+
+
+def note_attempt(entry: Quarantined, run: Run, outcome: str) -> None:
+    attempt = Attempt(run=run.id, parser_version=run.parser_version, outcome=outcome, time=now())
+    entry.attempts.append(attempt)
+
+
+def _outcome(
+    run: Run, failed: Visit, visit: Visit | None, records: Mapping[str, Entry]
+) -> str | None:
+    if visit:
+        return READ.get(visit.status) if _supersedes(visit, failed) else None
+    if run.complete and arrival(failed) < (run.ended or now()) and not failed.pages[0].file:
+        return "left the site"
+    others = [records.get(key) for key in failed.doubted]
+    if others and all(
+        other and not other.doubt and other.run == run.id and other.last_verified > arrival(failed)
+        for other in others
+    ):
+        return "published from newer pages"
+    return None
 
 
 def _supersedes(visit: Visit, other: Visit) -> bool:
     if {page.id for page in other.pages} <= {page.id for page in visit.pages}:
         return True
-    return max(page.time for page in visit.pages) >= max(page.time for page in other.pages)
-
-
-def _attempt(run: Run, visit: Visit, outcome: str) -> Attempt:
-    return Attempt(run=run.id, parser_version=run.parser_version, outcome=outcome, time=visit.time)
+    return arrival(visit) >= arrival(other)

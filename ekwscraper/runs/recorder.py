@@ -1,0 +1,146 @@
+"""What a run writes about each subject. Worker processes have a recorder, but no lease."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from ekwscraper.assist.stage import assist
+from ekwscraper.reading.assist_rules import EVIDENCE
+from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.registry import AnySource
+from ekwscraper.runs.approval import waive
+from ekwscraper.runs.case import Case, validate
+from ekwscraper.runs.layouts import Layouts, fingerprints
+from ekwscraper.runs.links import index
+from ekwscraper.runs.quarantine import admit
+from ekwscraper.store import Store
+from ekwscraper.store.backend import SEPARATOR
+from ekwscraper.store.pages import Pages
+from ekwscraper.store.rows import Entry, PageRef, Run, Staged, Status, Visit, now
+
+CLOCK_SLACK = timedelta(days=2)
+
+
+@dataclass
+class Recorder:
+    store: Store
+    source: AnySource
+    run: Run
+
+    @cached_property
+    def pages(self) -> Pages:
+        return self.store.pages(self.source.name)
+
+    @cached_property
+    def layouts(self) -> Layouts:
+        return Layouts(self.store, self.source.name)
+
+    def keep(self, pages: Iterable[RawPage]) -> None:
+        self.pages.keep(pages)
+
+    def read(self, cases: Sequence[Case]) -> None:
+        """Give each case its final reading. It waits only for a waivable one, or a model."""
+        self.read_by_rules(cases)
+        for case in cases:
+            assist(self.store, self.source, case)
+
+    def read_by_rules(self, cases: Sequence[Case]) -> None:
+        waivable = [case for case in cases if validate(self.source, case).is_waivable]
+        approvals = self.store.approvals(self.source.name).get_many(
+            case.dossier.subject for case in waivable
+        )
+        for case in waivable:
+            if approval := approvals.get(case.dossier.subject):
+                waive(self.source, case, approval.accepted)
+        for case in cases:
+            _check_dates(case)
+
+    def record(self, cases: Sequence[Case]) -> None:
+        """What the item pipelines do in a crawl."""
+        for case in cases:
+            if any(page.id not in case.layouts for page in case.dossier.pages):
+                self.layouts.label(case, fingerprints(case.dossier))
+        self.layouts.save()
+        self.read(cases)
+        self.quarantine(cases)
+        self.stage(cases)
+
+    def quarantine(self, cases: Iterable[Case]) -> None:
+        admit(self.store, self.run, [self._visit(case) for case in cases if _needs_review(case)])
+
+    def stage(self, cases: Sequence[Case]) -> None:
+        visits = {case.dossier.subject: self._visit(case) for case in cases}
+        rows = {
+            SEPARATOR.join((record.key, case.dossier.subject, str(place))): self._staged(
+                record, case, visits[case.dossier.subject].pages
+            )
+            for case in cases
+            for place, record in enumerate(case.outcome.records)
+        }
+        index(self.store, self.source, (r for case in cases for r in case.outcome.records))
+        self.store.staged(self.run).put(rows)
+        self.store.visits(self.run).put(visits)
+
+    def _visit(self, case: Case) -> Visit:
+        reading, status = case.outcome, case.status
+        if status is Status.UNFETCHED and self.run.kind != "crawl" and _needs_review(case):
+            status = Status.QUARANTINED
+        return Visit(
+            subject=case.dossier.subject,
+            status=status,
+            sitting=self.run.sitting,
+            pages=[PageRef.of(page) for page in case.dossier.pages],
+            options=dict(case.dossier.options),
+            layouts=case.layouts,
+            keys=[record.key for record in reading.records],
+            doubted=list(reading.doubted),
+            violations=list(reading.violations),
+            warnings=list(reading.warnings),
+        )
+
+    def _staged(self, record: Record, case: Case, seen: list[PageRef]) -> Staged:
+        used = [page for page in seen if page.id in record.pages]
+        time = now()
+        entry = Entry(
+            key=record.key,
+            subject=case.dossier.subject,
+            fields=record.fields,
+            if_stale=record.if_stale,
+            run=self.run.id,
+            pages=used,
+            options=dict(case.dossier.options),
+            parser_version=self.source.parser_version,
+            reliability=self.source.reliability,
+            first_seen=time,
+            last_changed=time,
+            last_verified=record.as_of or min(page.time for page in used or seen),
+            undated=record.as_of is None and any(page.file for page in used),
+            incomplete=list(record.incomplete),
+        )
+        return Staged(entry=entry, seen=[page.id for page in seen])
+
+
+def _check_dates(case: Case) -> None:
+    """A page from the future would look fresh for ever, and outrank every true one."""
+    for record in case.outcome.records:
+        if record.as_of and record.as_of > now() + CLOCK_SLACK:
+            message = f"The pages are dated {record.as_of:%Y-%m-%d}, which is in the future."
+            violation = Violation("future_date", Diagnosis.IMPLAUSIBLE_VALUES, message)
+            keys = tuple(record.key for record in case.outcome.records)
+            case.reading = Reading(violations=(violation,), doubted=keys)
+            return
+
+
+def _needs_review(case: Case) -> bool:
+    """Only a page that arrived can be looked at, or read again."""
+    arrived = any(v.failure is not Failure.TRANSPORT for v in case.outcome.violations)
+    return arrived and bool(case.dossier.pages) and case.status is not Status.DISALLOWED
+
+
+def ruled_content(source: AnySource, fields: Fields) -> Fields:
+    """A record's content without what a model may have filled in."""
+    rules = source.definition.assist
+    assisted = {*rules.fields, EVIDENCE} if rules else set()
+    return {name: value for name, value in source.content(fields).items() if name not in assisted}
