@@ -1,11 +1,14 @@
 """Scrapy's redirects and decompression, where an answer that defeats them costs one subject."""
 
+from urllib.parse import urljoin
+
 from scrapy import Request
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from ekwscraper.hosts import site_of
 from ekwscraper.politeness.refusals import no_answer, not_permitted
 from ekwscraper.reading.outcome import Diagnosis
 from ekwscraper.spiders.fetching import Ask, Unfetched
@@ -15,9 +18,12 @@ _NOWHERE = not_permitted("other_scheme", "It redirects to no plain http or https
 
 class Redirects(RedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
+        target = response.headers.get("Location")
+        if response.status not in (301, 302, 303, 307, 308) or not target:
             return response
         try:
+            if not site_of(urljoin(request.url, target.decode("latin-1"))):
+                raise Unfetched(_NOWHERE)
             result = super().process_response(request, response)
         except IgnoreRequest:
             message = f"It redirects more than {self.max_redirect_times} times."
@@ -27,8 +33,6 @@ class Redirects(RedirectMiddleware):
         if isinstance(result, Request):
             ask = Ask.of(request)
             ask.first = ask.first or request
-        elif not request.meta.get("dont_redirect"):
-            raise Unfetched(_NOWHERE)
         return result
 
 

@@ -11,7 +11,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.internet._sslverify import IOpenSSLTrustRoot
 from twisted.web.client import BrowserLikePolicyForHTTPS
-from zope.interface import implementer  # type: ignore[import-untyped,unused-ignore]
+from zope.interface import implementer
 
 from ekwscraper.hosts import origin_of
 from ekwscraper.politeness.identity import ca_file
@@ -35,6 +35,8 @@ class Transport(HTTP11DownloadHandler):
         self._contextFactory = policy(_Authorities())
         # Twisted would repeat a request on a dropped connection at once, past the budget.
         self._pool.retryAutomatically = False
+        # Scrapy's warning advises accepting half a page.
+        self._fail_on_dataloss_warned = True
 
     async def download_request(self, request: Request) -> Response:
         # `scrapy fetch`, `scrapy shell` and plain spiders have no gate.

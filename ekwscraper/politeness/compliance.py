@@ -159,6 +159,12 @@ def own_file(source: str) -> Path:
     return other if (other := usual.with_suffix(".yml")).exists() else usual
 
 
+def record_file(source: str) -> Path:
+    """Where the record that applies is, or where one should be written."""
+    found = config_files("compliance").get(source)
+    return found if isinstance(found, Path) else own_file(source)
+
+
 def load_record(source: str) -> Compliance | None:
     file = config_files("compliance").get(source)
     return load_yaml(file, Compliance) if file else None

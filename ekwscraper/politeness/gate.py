@@ -11,7 +11,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from ekwscraper.hosts import Site, is_loopback, is_public, site_of
-from ekwscraper.politeness.compliance import Compliance, gaps, own_file
+from ekwscraper.politeness.compliance import Compliance, gaps, record_file
 from ekwscraper.politeness.identity import NO_CONTACT, contact
 from ekwscraper.politeness.limits import START_RATE, Limits, QuietHours
 from ekwscraper.politeness.refusals import Stop, Unfetched, not_permitted
@@ -27,7 +27,7 @@ _CLIMBS = re.compile(r"[/\\]\.\.(?:[/\\;]|\Z)")
 
 def record_faults(source: str, record: Compliance | None) -> list[str]:
     """Why the record is no basis for a crawl, as sentences."""
-    file = own_file(source)
+    file = record_file(source)
     if record is None:
         return [f"There is no compliance record. Write {file}; docs/crawling.md shows how."]
     if record.refused:

@@ -103,7 +103,8 @@ class Pace(Row):
     def join(self, limits: Limits, now: float) -> None:
         """A crawl starts slowly, and more slowly if the host has just been in trouble."""
         remembered = not limits.chosen and self.rate and now - self.total.last < MEMORY_SECONDS
-        self.rate = min(self.rate, limits.start) if remembered else limits.start
+        # A slower ceiling binds this crawl only: a mistyped rate must not stall the next one.
+        self.rate = max(min(self.rate, limits.start) if remembered else limits.start, SLOWEST)
         self.successes = self.troubles = 0
         if not remembered:
             self.refused_at = 0
@@ -158,7 +159,7 @@ class Pace(Row):
             self.latencies.append(round(latency, 4))
         del self.outcomes[:-WINDOW], self.latencies[:-WINDOW]
         self.total.last = self.endpoints[endpoint].last = now
-        self.next_at = now + self.gap(limits)
+        self.next_at = now + min(self.gap(limits), 1 / SLOWEST)
 
     def misled(self, limits: Limits, check: str, blocked: bool) -> None:
         """The last answer turned out not to be the page. A CAPTCHA drops the rate hard."""

@@ -5,6 +5,9 @@ from datetime import UTC, datetime
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
 from ekwscraper.reading.page import RawPage
 
+LAST_MOMENT = datetime(2999, 1, 1, tzinfo=UTC).timestamp()
+"""A site can ask for any wait, but a calendar cannot show it."""
+
 
 class Unfetched(Exception):
     """Raise when one page cannot be had. The crawl goes on with the next subject."""
@@ -32,4 +35,5 @@ def not_permitted(check: str, message: str) -> Violation:
 
 
 def moment(time: float) -> str:
-    return f"{datetime.fromtimestamp(time, UTC).astimezone():%Y-%m-%d %H:%M:%S %z}"
+    local = datetime.fromtimestamp(min(time, LAST_MOMENT), UTC).astimezone()
+    return f"{local:%Y-%m-%d %H:%M:%S %z}"

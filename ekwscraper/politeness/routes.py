@@ -19,6 +19,7 @@ class Routes:
         self.proxies = {p.name: p for p in configured() if p.is_local or not is_stand_in}
         self._update, self._may_change = update, may_change
         self._sessions: dict[tuple[str, Hashable], str] = {}
+        self._under_way: set[tuple[str, Hashable]] = set()
         ambient = [n for n in os.environ if n.lower() in ("http_proxy", "https_proxy", "all_proxy")]
         if ambient and not (self.proxies or is_stand_in):
             logger.warning("%s is not used. Name proxies in EKWSCRAPER_PROXIES.", ambient[0])
@@ -26,7 +27,9 @@ class Routes:
     async def choose(self, site: Site, session: Hashable, is_under_way: bool) -> Proxy:
         """A session that is under way keeps the proxy of its last request. Raises Stop."""
         key = site.machine, session
-        kept, chosen = self._sessions.get(key) if is_under_way else None, ""
+        if is_under_way:
+            self._under_way.add(key)
+        kept, chosen = self._sessions.get(key) if key in self._under_way else None, ""
 
         def take(pool: Pool) -> None:
             nonlocal chosen
