@@ -13,7 +13,7 @@ from ekwscraper.cli.terminal import count, progress_bar, say, stdout, table
 from ekwscraper.errors import UserError
 from ekwscraper.registry import definition_file, load_source
 from ekwscraper.runs import review
-from ekwscraper.runs.decisions import _user as current_user
+from ekwscraper.runs.decisions import current_user
 from ekwscraper.runs.quarantine import cause_of, waiting
 from ekwscraper.runs.review import Problem
 from ekwscraper.store import Store, open_store

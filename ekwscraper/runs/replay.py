@@ -54,7 +54,11 @@ def replay_under(
     picks, origin = selection.finished()
     result = Replayed(None, selection.counts, sorted(selection.held_with))
     if picks:
-        with running(lease, store, source, "replay", origin=origin) as opened:
+        # The audit judges it by the usual churn of the crawls that its pages came from.
+        crawl = selection.crawl_at(picks[-1].time)
+        with running(
+            lease, store, source, "replay", crawl.scope if crawl else "", False, origin
+        ) as opened:
             rereading = Rereading(opened, picks)
             _mark_reprocessing(opened, picks)
             try:

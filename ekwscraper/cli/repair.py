@@ -1,0 +1,72 @@
+"""The command that mends selectors."""
+
+from difflib import unified_diff
+from typing import Annotated
+
+import typer
+
+from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.replay import print_replayed
+from ekwscraper.cli.terminal import progress_bar, say, stdout
+from ekwscraper.registry import definition_file, load_source
+from ekwscraper.store import open_store
+
+commands = typer.Typer()
+
+NOT_REPAIRED = 4
+_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@commands.command()
+def repair(
+    source: SourceName,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Write it to the configuration folder, and replay.")
+    ] = False,
+) -> None:
+    """Propose new selectors, verified against the last published values. It fetches nothing."""
+    from ekwscraper.runs import repairing  # Other commands need not load the catalogue reader.
+
+    reader, console = load_source(source), stdout()
+    with open_store() as store:
+        found = repairing.diagnose(store, reader)
+        if found.obstacle:
+            say(console, f"{source}: no repair is proposed.", "bold red")
+            say(console, f"  {found.obstacle}")
+            see = f"quarantine list {source}" if found.waiting else f"runs {source}"
+            say(console, f"  Nothing was changed. See: ekwscraper {see}")
+            raise typer.Exit(NOT_REPAIRED)
+        if found.repair is None:
+            say(console, f"{source}: nothing to repair. Its definition reads the stored pages.")
+            if found.waiting:
+                say(console, f"  To release what waits in quarantine: ekwscraper replay {source}")
+            return
+        file = repairing.target_file(source)
+        before, after = found.text.splitlines(), found.repair.text.splitlines()
+        for line in unified_diff(
+            before, after, str(definition_file(source)), str(file), lineterm=""
+        ):
+            say(console, line, _STYLES.get(line[:1], ""))
+        say(console, "\nEvidence", "bold")
+        for note in found.repair.notes:
+            say(console, f"  {note}")
+        console.line()
+        if not found.applicable:
+            say(
+                console,
+                f"A repair of {source} is only ever proposed: a person must check it.",
+                "bold",
+            )
+            say(
+                console, f"  Make this change in a copy at {file}, then: ekwscraper replay {source}"
+            )
+            raise typer.Exit(NOT_REPAIRED if apply else 0)
+        if not apply:
+            say(console, f"Nothing was changed. Next: ekwscraper repair {source} --apply")
+            return
+        with progress_bar(f"Replaying {source}") as progress:
+            replayed = repairing.apply(store, reader, found, progress)
+        say(console, f"Written to {file}.", "bold green")
+        code = print_replayed(console, store, load_source(source), replayed)
+        say(console, "  The next crawl fetches whatever the fault kept it from.")
+    raise typer.Exit(code)

@@ -1,0 +1,1 @@
+"""Pure: proposes changes to a definition, and verifies them against known values."""

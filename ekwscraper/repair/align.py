@@ -1,0 +1,199 @@
+"""Finds on a subject's new page the element that answers to one on its old page.
+
+Equal text is not enough, since pages repeat values: a net price, a best offer, a related product.
+An element must also resemble the old one more than it resembles any that merely coincided.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import islice
+
+from ekwscraper.reading.catalogue.document import Document
+from ekwscraper.reading.catalogue.selector import Match, Node, lineage
+
+MIN_RESEMBLANCE, MIN_OVERLAP = 0.2, 0.6
+
+_UNSHOWN = frozenset({"head", "script", "style", "template", "noscript", "svg", "select"})
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+")
+_OTHER_RECORD = re.compile(
+    "related|similar|recommend|recent|viewed|upsell|crosssell|bestsell|suggest|sponsor|carousel"
+    "|podobn|polecan"
+)
+_OTHER_AMOUNT = re.compile(
+    r"\b(?:old|was|before|prev|previous|former|regular|original|list price|rrp|msrp|uvp|statt"
+    r"|from|ab|od|member|club|month|monthly|save|saving|discount|deposit|shipping|ship|delivery"
+    r"|postage|versand\w*|dostaw\w*|wysy\w+|star[ay]|poprzedni\w*|najni\w+)\b"
+)
+
+
+@dataclass(frozen=True)
+class Holder:
+    node: Node
+    pseudo: str = ""
+    """How a selector takes the value from it: ::text, ::attr(name), or its whole text."""
+
+
+class Outline:
+    """A page's visible texts in order, and the stretch of them that each element holds."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.texts: list[str] = []
+        self.spans: dict[int, tuple[Node, int, int]] = {}
+        stack: list[tuple[Node, int | None]] = [(document.root, None)]
+        while stack:
+            node, start = stack.pop()
+            if start is not None:
+                self.spans[node.mem_id] = node, start, len(self.texts)
+            elif node.is_text_node:
+                self.texts += filter(None, [" ".join((node.text_content or "").split())])
+            elif node.is_element_node and node.tag not in _UNSHOWN:
+                stack.append((node, len(self.texts)))
+                stack += [(child, None) for child in node.iter(include_text=True)][::-1]
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for node, _, _ in self.spans.values() for name in names_of(node)}
+
+    def within(self, node: Node) -> list[str]:
+        _, start, end = self.spans.get(node.mem_id, (node, 0, 0))
+        return self.texts[start:end]
+
+    def around(self, node: Node) -> tuple[list[str], list[str]]:
+        """The texts before it and after it, the nearest first."""
+        _, start, end = self.spans.get(node.mem_id, (node, 0, 0))
+        return self.texts[max(start - 3, 0) : start][::-1], self.texts[end : end + 3]
+
+    def holders(self, text: str, attribute: str | None, scope: Node) -> Iterator[Holder]:
+        wanted = squeezed(text)
+        if attribute:
+            for node in scope.traverse():
+                if squeezed(node.attrs.get(attribute) or "") == wanted:
+                    yield Holder(node, f"::attr({attribute})")
+            return
+        for node in scope.traverse():
+            own = self.within(node)
+            if own and len(own) <= len(wanted) + 8 and wanted[:1] in "".join(own):
+                if squeezed("".join(own)) == wanted:
+                    yield Holder(node)
+                elif squeezed(node.text(deep=False)) == wanted:
+                    yield Holder(node, "::text")
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The same part of one subject's old and new page."""
+
+    old: Outline
+    new: Outline
+    old_scope: Node
+    new_scope: Node
+
+    @property
+    def whole(self) -> "Pairing":
+        return Pairing(self.old, self.new, self.old.document.root, self.new.document.root)
+
+    def value(self, match: Match, attribute: str | None, is_amount: bool) -> list[Holder]:
+        """The nested elements that now hold the value, the likeliest first; none if in doubt."""
+        own, disguise = match.node, self.old.document.disguises(match)
+        found = [
+            holder
+            for holder in self.new.holders(match.text, attribute, self.new_scope)
+            if (attribute or self.new.document.disguises(Match(holder.node)) == disguise)
+            and not self._means_otherwise(own, holder.node, is_amount and not disguise)
+        ]
+        found.sort(key=lambda holder: -self.resemblance(own, holder.node))
+        if not found or (score := self.resemblance(own, found[0].node)) < MIN_RESEMBLANCE:
+            return []
+        for twin in self.old.holders(match.text, attribute, self.old_scope):
+            if not _nested(twin.node, own) and self.resemblance(twin.node, found[0].node) >= score:
+                return []
+        return [holder for holder in found if _nested(holder.node, found[0].node)]
+
+    def container(self, own: Node) -> list[Holder]:
+        """The elements that now hold the most of its texts, and the least besides."""
+        texts = {*map(_masked, self.old.within(own))} | {*self.old.within(own)}
+        size, scores = len(self.old.within(own)), {}
+        for node in self.new_scope.traverse():
+            theirs = self.new.within(node)
+            if theirs and size / 3 <= len(theirs) <= 3 * size:
+                scores[node] = _overlap(texts, {*theirs, *map(_masked, theirs)})
+        best = max(scores.values(), default=0)
+        # A short text with another number in it shares only its masked form.
+        enough = MIN_OVERLAP if size > 2 else 1 / 3
+        found = [node for node, score in scores.items() if score == best >= enough]
+        found.sort(key=lambda node: -self.resemblance(own, node))
+        return [Holder(node) for node in found if _nested(node, found[0])]
+
+    def resemblance(self, old: Node, new: Node) -> float:
+        """From 0 to 1, by its names, those of its ancestors, and the texts around it."""
+        score = 0.25 * _overlap(_words([old], True), _words([new], True))
+        score += 0.15 * _overlap(_words(_ancestors(old), True), _words(_ancestors(new), True))
+        for theirs, ours in zip(self.old.around(old), self.new.around(new), strict=True):
+            score += 0.15 * (theirs[:1] == ours[:1]) + 0.15 * _overlap(set(theirs), set(ours))
+        return score
+
+    def is_named_alike(self, old: Node, new: Node) -> bool:
+        """Whether its label or one of its names says that it still means the same."""
+        same_label = self.old.around(old)[0][:1] == self.new.around(new)[0][:1]
+        return same_label or bool(_words([old]) & _words([new]))
+
+    def _means_otherwise(self, old: Node, new: Node, is_amount: bool) -> bool:
+        """Whether new names or a new label say that it is another record's, or another amount."""
+        theirs, ours = (" ".join(sorted(_words(lineage(node)))) for node in (old, new))
+        if {*_OTHER_RECORD.findall(ours)} - {*_OTHER_RECORD.findall(theirs)}:
+            return True
+        theirs, ours = _description(self.old, old), _description(self.new, new)
+        return is_amount and bool({*_OTHER_AMOUNT.findall(ours)} - {*_OTHER_AMOUNT.findall(theirs)})
+
+
+def names_of(node: Node) -> list[str]:
+    """As a selector writes them."""
+    classes = (node.attrs.get("class") or "").split()
+    return [*(f".{name}" for name in classes), *([f"#{node.id}"] if node.id else [])]
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _description(outline: Outline, node: Node) -> str:
+    names = (name for near in islice(lineage(node), 2) for name in names_of(near))
+    label = [text for text in outline.around(node)[0][:1] if len(text) <= 30]
+    return " ".join(word for text in (*names, *label) for word in _split(text))
+
+
+def _ancestors(node: Node) -> Iterator[Node]:
+    return islice(lineage(node.parent), 4)
+
+
+def _words(nodes: Iterable[Node], with_tags: bool = False) -> set[str]:
+    return {
+        word
+        for node in nodes
+        for name in names_of(node) + [f"{node.tag}"] * with_tags
+        for word in _split(name)
+    }
+
+
+@cache
+def _split(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def _masked(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other) if one or other else 1
+
+
+def _nested(one: Node, other: Node) -> bool:
+    return any(
+        inner.mem_id == outer.mem_id
+        for start, outer in ((one, other), (other, one))
+        for inner in lineage(start)
+    )
