@@ -11,13 +11,15 @@ SHOWN = 3
 SHORTFALLS = ("rows", "vanished")
 """Gates that any failure to fetch or read pages trips as well."""
 
+_VAGUE = (*SHORTFALLS, "null_rate")
 _MANY = 0.02
 # A renamed key also empties rows, and a lost list also changes its values.
 _PRECEDENCE = (Diagnosis.IDENTITY, Diagnosis.INCOMPLETE_PAGE, Diagnosis.LAYOUT_CHANGED)
+_TRIED = ("parsed", "not_found", "quarantined", "unfetched", "disallowed")
 _NOTHING = "No page held a record."
 
 _ADVICE = {
-    Diagnosis.NOT_PERMITTED: "ask the site's owner for access; nothing was fetched against it",
+    Diagnosis.NOT_PERMITTED: "get the site's permission, or leave out what it does not allow",
     Diagnosis.UNAVAILABLE: "run the same command again when the site is back",
     Diagnosis.BLOCKED: "wait, or ask the site's owner for access; then run the same command again",
     Diagnosis.INCOMPLETE_PAGE: "check in a browser that the pages are whole, and fetch them again",
@@ -38,14 +40,14 @@ def explain(source: str, evidence: Evidence, findings: Sequence[Finding]) -> Exp
     """None for a run with nothing wrong."""
     faults = {fault.check for fault in evidence.faults}
     holds = [f for f in findings if f.level == "hold" and f.check not in faults]
-    holds.sort(key=lambda f: (f.check in SHORTFALLS, _rank(f.diagnosis), "." in f.check))
+    holds.sort(key=lambda f: (f.check.startswith(_VAGUE), _rank(f.diagnosis), "." in f.check))
     causes, stop = _by_weight(evidence.causes), evidence.stop
-    gates = _some([hold.message for hold in holds], "ekwscraper run " + str(evidence.run))
+    gates = _some([hold.message for hold in holds], f"ekwscraper run {evidence.run}")
     if stop and not (causes and stop.check.startswith("breaker")):
         return _of_violation(source, evidence, stop, stop.message.splitlines())
     if causes and (stop or _explain_it(evidence, causes, holds)):
         lines = [stop.message] if stop else []
-        lines += _some([_describe(c) for c in causes], f"ekwscraper run {evidence.run}")
+        lines += _some([_describe(c, evidence) for c in causes], f"ekwscraper run {evidence.run}")
         lines += [fault.message for fault in evidence.faults] + gates
         return _of_violation(source, evidence, causes[0].example, lines)
     if evidence.faults:
@@ -86,10 +88,10 @@ def _explain_it(evidence: Evidence, causes: list[Cause], holds: list[Finding]) -
     return not (evidence.faults or evidence.complete)
 
 
-def _describe(cause: Cause) -> str:
-    example = cause.example
-    what = example.check.replace("_", " ") + (f" in {example.field}" if example.field else "")
-    return f"{cause.count:,} failed on {what}, such as {cause.subject}."
+def _describe(cause: Cause, evidence: Evidence) -> str:
+    tried = sum(evidence.counts.get(name, 0) for name in _TRIED)
+    field = f" of {cause.example.field}" if cause.example.field else ""
+    return f"{cause.count:,} of {tried:,} failed the check “{cause.example.check}”{field}."
 
 
 def _of_violation(
@@ -104,6 +106,8 @@ def _advice(source: str, evidence: Evidence, violation: Violation) -> str:
         return _promotion(evidence)
     if violation.check == "interrupted":
         return "run the same command again; it goes on from here"
+    if violation.check == "canaries" and violation.diagnosis is Diagnosis.LAYOUT_CHANGED:
+        return f"ekwscraper repair {source}"
     if violation.check == "canaries":
         return f"ekwscraper canary list {source}"
     if violation.failure is Failure.READING and evidence.counts.get("quarantined"):

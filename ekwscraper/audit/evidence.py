@@ -30,7 +30,6 @@ class Cause:
     """The subjects whose first violation is of one check."""
 
     example: Violation
-    subject: str
     count: int
 
 

@@ -22,6 +22,8 @@ def judge(source: Source[Definition], evidence: Evidence) -> Judgement:
     ]
     if measures.rows and not evidence.stop:
         findings += _gates(source, evidence, measures, churn, statistics)
+        if evidence.sample and not any(finding.level == "hold" for finding in findings):
+            findings.append(gates.coverage(evidence, measures))
     compared = measures.events["kept"] + measures.events["vanished"]
     statistics |= {"compared": compared, "churn": churn.shares, "disputed": churn.disputed}
     why = explain(source.name, evidence, findings)
@@ -58,4 +60,3 @@ def _gates(
         yield from gates.levels(evidence, measures)
         yield from gates.assertions(source.definition.audit, statistics)
         yield from gates.frozen(measures, churn)
-        yield gates.coverage(evidence, measures)

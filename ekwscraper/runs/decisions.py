@@ -26,11 +26,15 @@ def promote(store: Store, id: int, reason: str, who: str | None = None) -> Run:
         _require_promotable(store, run)
         opened = OpenRun(store, source, run, lease)
         if not is_promoted(run):
-            run.decisions.append(Decision(action="promote", who=who or _user(), reason=reason))
+            run.decisions.append(
+                Decision(action="promote", who=who or current_user(), reason=reason)
+            )
         # Recorded first: if this is cut short, promoting again finishes it.
         store.save_run(run)
-        run.next_step = ""
-        publish(opened, take_tally(opened), baseline(store, run))
+        tally, run.next_step = take_tally(opened), ""
+        if not tally.failures:
+            run.diagnosis, run.evidence, run.page = None, [], None
+        publish(opened, tally, baseline(store, run))
         store.backend.sync()
     return run
 
@@ -67,7 +71,9 @@ def rollback(
             run = last_published(store, source)
             if only not in (None, run.id):
                 raise UserError(f"Run {run.id} was published meanwhile. Nothing was changed.")
-            run.decisions.append(Decision(action="rollback", who=who or _user(), reason=reason))
+            run.decisions.append(
+                Decision(action="rollback", who=who or current_user(), reason=reason)
+            )
             store.save_run(run)
             undone = _undone(records, records.head().undoable[-1])
             records.publish(lease, run.id, undone, kind="rollback")
@@ -99,8 +105,11 @@ def _undone(records: Records, publication: Publication) -> Iterator[Change]:
                 )
 
 
-def _user() -> str:
+def current_user() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         return "unknown"
+
+
+_user = current_user

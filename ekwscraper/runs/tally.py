@@ -68,7 +68,7 @@ class Tally:
     def _add_failure(self, visit: Visit) -> None:
         # A reader puts first the violation that explains the others.
         first = visit.violations[0]
-        cause = self.causes.get(first.cause) or Cause(first, visit.subject, 0)
+        cause = self.causes.get(first.cause) or Cause(first, 0)
         self.causes[first.cause] = replace(cause, count=cause.count + 1)
         if visit.status is Status.QUARANTINED:
             self.counts["rejects"] += max(len(visit.doubted), 1)

@@ -13,7 +13,7 @@ BREAKER = Violation("breaker_open", Diagnosis.UNAVAILABLE, "The breaker is open.
 
 def judged(kept, *causes, change=lambda record: record, **evidence):
     shop = Simulation(200).after(2)
-    causes = [Cause(violation, "/item/1", count) for violation, count in causes]
+    causes = [Cause(violation, count) for violation, count in causes]
     shown = [change(record) for record in shop.records[:kept]]
     return shop.crawl(shown, causes=causes, complete=False, run=3, **evidence)
 

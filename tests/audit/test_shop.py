@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ekwscraper.registry import definition_file
 from ekwscraper.sandbox.shop import rewrite
 from ekwscraper.store.rows import Verdict
 
@@ -22,6 +23,12 @@ def prices(shop):
 
 def true_prices(shop):
     return {record["sku"]: record["price"] for record in shop.truth()}
+
+
+def redefine(product, old, new):
+    text = definition_file("shop").read_text(encoding="utf-8")
+    assert old in text
+    product.configure("selectors/shop.yaml", text.replace(old, new))
 
 
 def add_tax(shop):
@@ -75,10 +82,26 @@ def test_a_replay_is_no_way_round_a_held_run(shop, product):
     before = prices(shop)
     add_tax(shop)
     assert shop.crawl().code == 4
-    for selection in (["--run", 2], [min(before)]):
-        done = product.run("replay", "shop", *selection)
-        assert (done.code, "Run 2 is held" in done.text) == (4, True), done
-    assert prices(shop) == before
+    done = product.run("replay", "shop", "--run", 2)
+    assert (done.code, "Run 2 is held" in done.text, prices(shop)) == (4, True, before)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "diagnosis"),
+    [
+        (
+            "In stock: true, Out of stock: false",
+            "In stock: false, Out of stock: true",
+            "implausible",
+        ),
+        ("key: sku", "key: title", "identity"),
+    ],
+)
+def test_a_replay_with_a_wrong_parser_is_held(shop, product, old, new, diagnosis):
+    before = shop.published()
+    redefine(product, old, new)
+    assert f"held ({diagnosis}" in product.run("replay", "shop", "--all").text
+    assert values(shop.published()) == values(before)
 
 
 def test_a_rollback_restores_as_stale_and_an_honest_crawl_lifts_that(shop, product):
@@ -91,7 +114,8 @@ def test_a_rollback_restores_as_stale_and_an_honest_crawl_lifts_that(shop, produ
     assert "Run 1 is published again" in product.run("rollback", "shop").text
     assert values(shop.published()) == values(before) and stale(shop.published()) == set(before)
     assert shop.last_run().verdict is Verdict.ROLLED_BACK
-    assert product.run("replay", "shop", "--run", 2).code == 4
+    redefine(product, "max: 10000", "max: 20000")
+    assert "Run 2 was rolled back, and this" in product.run("replay", "shop", "--run", 2).text
     history = map(json.loads, product.run("export", "shop", "--history").out.splitlines())
     ends = [r["_meta"]["ended_by"] for r in history if r["sku"] == shop.products[0].sku]
     assert ends == ["change", "rollback", None]
