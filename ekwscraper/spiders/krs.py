@@ -48,16 +48,19 @@ class EntitySpider(SourceSpider):
         return self.numbers
 
     async def navigate(self) -> AsyncIterator[Case]:
-        await self.expect(self.numbers)
+        numbers = await self.expect(self.numbers)
         unchanged = await self._unchanged() if self.mode == "incremental" else set()
         await self.offload(self.opened.skip, unchanged)
         self.expected -= len(unchanged)
-        for number in self.numbers:
+        for number in numbers:
             if number not in unchanged:
                 try:
                     yield self.case(number, await self.recall(number) or await self._ask(number))
                 except Unfetched as failure:
                     yield self.unfetched(number, failure)
+
+    async def revisit(self, subject: str, url: str, role: str) -> tuple[RawPage, ...]:
+        return tuple(await self._ask(subject))
 
     async def _ask(self, number: str) -> list[RawPage]:
         """404 means "not in this register", and 204 that only its full extract is left."""

@@ -50,6 +50,15 @@ class NoticeSpider(SourceSpider):
         async for case in cases:
             yield case
 
+    async def revisit(self, subject: str, url: str, role: str) -> tuple[RawPage, ...]:
+        """With the card that it was read with, which may be all that gives its date."""
+        return await self.fetch(url, role), *await self.offload(self._listing_of, subject)
+
+    def _listing_of(self, key: str) -> tuple[RawPage, ...]:
+        entry = self.opened.store.records(self.source.name).get(key)
+        refs = [ref for ref in entry.pages if ref.role == LISTING] if entry else []
+        return self.opened.store.pages(self.source.name).load(refs)
+
     async def _walk(self) -> AsyncIterator[Case]:
         query = {name: self.arguments[name] for name in FILTERS if name in self.arguments}
         query |= {"mainCategory": "REAL_ESTATE", "limit": str(PAGE_SIZE)}
@@ -76,12 +85,10 @@ class NoticeSpider(SourceSpider):
             offset += len(listing.cards)
 
     async def _notices(self, urls: dict[str, str], *listing: RawPage) -> AsyncIterator[Case]:
-        await self.expect(urls)
-        for key, url in urls.items():
+        for key in await self.expect(urls):
             try:
-                yield self.case(
-                    key, await self.recall(key) or (await self.fetch(url, "notice"), *listing)
-                )
+                pages = await self.recall(key) or (await self.fetch(urls[key], "notice"), *listing)
+                yield self.case(key, pages)
             except Unfetched as failure:
                 yield self.unfetched(key, failure)
 

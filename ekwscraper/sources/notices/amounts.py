@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 
 from ekwscraper.sources.ekw.words import read_words
 from ekwscraper.sources.notices.findings import (
@@ -22,7 +23,8 @@ REACH = 260
 
 _LABEL = re.compile(
     r"\b(?:(?P<starting_price>(?:cen[aęąy]|cenie|kwot[aę])\s+(?:\w+\s+){0,2}?"
-    r"(?:wywoła(?:nia|wcz\w+)|wyjściow\w+)|wywoławcz[aą]\s+cen[aę])"
+    r"(?:wywoła(?:nia|wcz\w+)|wyjściow\w+)|wywoławcz[aą]\s+cen[aę]"
+    r"|(?P<bare>cena\s+(?:nieruchomości|lokalu|działki)\b))"
     r"|(?P<valuation>(?:(?:sum|cen|kwot)[aęąy]|wartoś(?:ć|ci))\s+(?:oszacowania|szacunkow\w+)"
     r"|oszacowan[aeyąo]\w*(?:\s+(?:został\w*|jest))?\s+na\b)"
     r"|(?P<deposit>wadi(?:um|a)\b|rękojmi\w*|zaliczk[aięą]\b)"
@@ -34,7 +36,8 @@ _GENITIVE = re.compile(r"(?:ceny|sumy|kwoty|wartości)\s", re.I)
 _AMOUNT = re.compile(
     r"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?<!nr\.\s)"
     r"(?P<whole>(?>[1-9]\d{0,2}(?:(?:\s|\.\s?)\d{3}(?!\d))+|[1-9]\d*))"
-    r"(?:[,.](?P<cents>\d\d?)(?!\d)|,\s?[-–]+)?+(?![,./]?\d)"
+    r"(?:[,.](?P<cents>\d\d?)(?!\d)|,\s?[-–]+|,\s(?P<spaced>\d\d)(?=\s?zł))?+(?![,./]?\d)"
+    r"(?:\s*(?P<scale>tys|mln)\b\.?)?"
     r"(?P<currency>\s*(?:zł(?:ot\w+)?|PLN)(?![a-ząęł]))?",
     re.I,
 )
@@ -42,9 +45,9 @@ _RATE = re.compile(
     r"\.?\s*(?:netto|brutto)?\s*(?:/\s*1?\s*(?:m|ha|rok)|za\s+1?\s*(?:m\s?[2²]|ha\b|metr)|miesięczn|roczn)",
     re.I,
 )
-_UNIT = re.compile(r"\s*(?:%|€|m\s?[2²]|m\s?kw|ha\b|eur|usd|tys|mln|r\b|rok|dni\b)", re.I)
+_UNIT = re.compile(r"\s*(?:%|€|m\s?[2²]|m\s?kw|ha\b|eur|usd|r\b|rok|dni\b)", re.I)
 _IN_ZLOTY = re.compile(r"\b(?:zł|złotych|PLN)\b[\s.:)\]]*(?:netto|brutto)?[\s:)\]]*$", re.I)
-_PAST = re.compile(r"wynosił|poprzedni|obniżon\w+\s+(?:o|z)\s", re.I)
+_PAST = re.compile(r"wynosił|poprzedni|osiągnięt|wylicytowan|uzyskan|obniżon\w+\s+(?:o|z)\s", re.I)
 _SPELLED = re.compile(
     r"[\s.,]*(?:netto|brutto)?[\s,]*(?:[(/]\s*(?:słownie)?|słownie)[\s:]*(?:zł\w*\b\.?)?[\s:]*"
     r"((?:[^\W\d]+\s+)*?[^\W\d]+)(?:\s+zł|\s*[)/]|\s+\d\d?/100)",
@@ -69,6 +72,8 @@ class _Claim:
     first: Decimal | None = None
     end: int = 0
     closed: bool = False
+    is_list: bool = False
+    """Its first amount is for a lot that is named, so more may follow."""
 
     @property
     def kind(self) -> str:
@@ -85,11 +90,36 @@ def find_amounts(text: str) -> dict[str, list[Finding]]:
             if _belongs(text, claim, token):
                 findings[claim.kind].append(_finding(text, claim, token))
             claim.first, claim.end = claim.first or _value(token), token.end()
+    if not any(price.is_trusted for price in findings[PRICE]):
+        findings[PRICE] = _from_flat_table(text, findings[DEPOSIT]) or findings[PRICE]
     named = next((label for label in _labels(text) if label.lastgroup == PRICE), None)
-    if named and not findings[PRICE] and re.search(r"\d\s*(?:zł|PLN|tys\.|mln)|\d{3},00", text):
+    if named and not findings[PRICE] and re.search(r"\d\s*(?:zł|PLN)|\d{3},00", text):
         unread = found(text, None, named.span(), named)
         findings[PRICE].append(unread.doubted("No amount can be tied to its label.", 0))
     return findings
+
+
+def _from_flat_table(text: str, deposits: list[Finding]) -> list[Finding]:
+    """A table turned into text loses its columns, but a row's deposit still follows its price."""
+    header = re.search(r"\bcena\b(?=\D{0,80}wadium)", text, re.I)
+    amounts = _AMOUNT.finditer(text, header.end()) if header else ()
+    rows: list[tuple[re.Match[str], Decimal]] = []
+    for left, right in pairwise(a for a in amounts if a["currency"] or a["cents"]):
+        is_next = not text[left.end() : right.start()].strip() and "\n" not in left["whole"]
+        fits = 5 * _value(right) <= _value(left) <= 20 * _value(right)
+        # The smallest bid increment, in the next column, is as much smaller again.
+        if is_next and fits and not (rows and rows[-1][1] == _value(left)):
+            rows.append((left, _value(right)))
+    stated = {deposit.value for deposit in deposits if deposit.is_trusted}
+    is_tied = len(rows) == 1 and stated == {f"{rows[0][1]:.2f}"}
+    doubt = "It stands in a table that has lost its columns."
+    return [
+        found(text, f"{_value(price):.2f}", price.span(), header).doubted(
+            doubt, THRESHOLD if is_tied else CONTRADICTED
+        )
+        for price, _ in rows
+        if header
+    ]
 
 
 def vat_basis(text: str, price: Finding) -> str | None:
@@ -106,14 +136,17 @@ def vat_basis(text: str, price: Finding) -> str | None:
 
 def _labels(text: str) -> Iterator[re.Match[str]]:
     """In "3/4 sumy oszacowania" a label is only referred to, and claims no amount."""
-    for label in _LABEL.finditer(text):
-        before, after = text[max(label.start() - 12, 0) : label.start()], text[label.end() :][:40]
+    labels = list(_LABEL.finditer(text))
+    is_named = any(
+        label.lastgroup == PRICE and not label["bare"] and not _GENITIVE.match(label[0])
+        for label in labels
+    )
+    for label in labels:
+        before = text[max(label.start() - 12, 0) : label.start()]
+        after = text[label.end() : label.end() + 40]
         is_stated = re.search(r"wysokość\s$", before, re.I) or re.search("wynosząc", after, re.I)
-        if (
-            is_stated
-            or not _GENITIVE.match(label[0])
-            or re.match("ceny wywoławcze$", label[0], re.I)
-        ):
+        # Beside a starting price, "the price of the flat" is a part of it.
+        if not (label["bare"] and is_named) and (is_stated or not _GENITIVE.match(label[0])):
             yield label
 
 
@@ -144,15 +177,17 @@ def _belongs(text: str, claim: _Claim, amount: re.Match[str]) -> bool:
     has_ended = bool(sentence_ends(text, claim.end, amount.start()))
     if claim.first is None:
         claim.closed = is_far or has_ended or bool(_PAST.search(gap))
+        claim.is_list = bool(LOT_NAME.search(gap))
         return not claim.closed and not _RATE.match(text, amount.end())
     gap = re.sub(r"\([^()]*\)", "", gap)
-    if not is_far and LOT_NAME.search(gap):
+    is_part = bool(_BREAKDOWN.search(gap))
+    if not is_far and LOT_NAME.search(gap) and (claim.is_list or not is_part):
         return True
-    claim.closed = is_far or has_ended or bool(_BREAKDOWN.search(gap))
+    claim.closed = is_far or has_ended or (is_part and not claim.is_list)
     is_tax = _TAX.search(gap + text[amount.end() :][:10]) and any(
         abs(claim.first * ratio - _value(amount)) <= 1 for ratio in _TAX_RATIOS
     )
-    return not (claim.closed or is_tax or _RATE.match(text, amount.end()))
+    return not (claim.closed or is_part or is_tax or _RATE.match(text, amount.end()))
 
 
 def _finding(text: str, claim: _Claim, amount: re.Match[str]) -> Finding:
@@ -173,4 +208,6 @@ def _finding(text: str, claim: _Claim, amount: re.Match[str]) -> Finding:
 
 
 def _value(amount: re.Match[str]) -> Decimal:
-    return Decimal(re.sub(r"\D", "", amount["whole"]) + "." + (amount["cents"] or "0"))
+    scale = {"tys": 10**3, "mln": 10**6}.get((amount["scale"] or "").lower(), 1)
+    whole = re.sub(r"\D", "", amount["whole"])
+    return Decimal(f"{whole}.{amount['cents'] or amount['spaced'] or 0}") * scale

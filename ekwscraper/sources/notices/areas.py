@@ -2,17 +2,18 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 
 from ekwscraper.sources.notices.findings import Finding, found, sentence_start
 
 FLOOR, PLOT = AREAS = ("area_m2", "plot_area_m2")
-REACH = 260
+REACH, LARGEST_FLAT = 260, 300
 
 _NUMBER = r"(?>\d{1,3}(?:[ .]\d{3}(?!\d))+(?:,\d+)?|\d+(?:[,.]\d+)?)"
 _UNIT = r"(?:m\s?[2²](?!\d)|m\.?\s?kw\b|ha\b|metr\w+\s+kw\w*)"
 _AREA = re.compile(
-    rf"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?P<number>{_NUMBER})\s*(?P<unit>{_UNIT})"
+    rf"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?P<number>{_NUMBER})\s*(?P<unit>{_UNIT}|m\b(?!\.\s*[A-Z\d]))"
     rf"|(?<=[\s(\[])(?P<head>{_UNIT})[)\]]?\s?:\s*(?P<cell>{_NUMBER})(?![/\d]|\s*{_UNIT})",
     re.I,
 )
@@ -21,7 +22,8 @@ _LABEL = re.compile(
 )
 _NOUN = re.compile(
     r"\b(?:(?P<extra>piwni|komór|pomieszcze|garaż|balkon|strych|taras|ogród|loggi|przynależ"
-    r"|gospodarcz|wiat[ay]\b|służebn|użytek|użytk(?:i|u|ów)\b|klas[ay]\b|część\s+mieszkaln|poddasz)"
+    r"|gospodarcz|wiat[ay]\b|służebn|użytek|użytk(?:i|u|ów)\b|klas[ay]\b|część\s+mieszkaln"
+    r"|(?<!\bz )poddasz)"
     r"|(?P<room>pok[oó]j|pokoi|kuch|łazien|przedpok|wc\b|korytarz|izb)"
     r"|(?P<flat>lokal(?:u|e|i|em|ow\w+)?\b|mieszkani[aeu]\b)"
     r"|(?P<building>budyn|dom(?:u|em)?\b)"
@@ -29,8 +31,15 @@ _NOUN = re.compile(
     re.I,
 )
 _NOT_IT = re.compile(
-    r"zabudowy|całkowit|czynn|\bok\.|około|minim|maksym|mniejsz|większ|\bdo\s*$", re.I
+    r"zabudowy|całkowit|czynn|sprzedaży|\bok\.|około|powyżej|poniżej|minim|maksym|mniejsz|większ"
+    r"|\bdo\s*$",
+    re.I,
 )
+_LISTED = re.compile(
+    r"[\s,;(]*(?:(?:i|oraz|a)\s+)?(?:(?:(?:dz\.|działk\w+|lokal\w*)\s*)?(?:nr\s*)?[\d/]+[\s:–-]+)?",
+    re.I,
+)
+_OF_THE_BUILDING = re.compile(r"budyn\w+\s+(?:\w+\s+){0,2}pow[^,]*$|pow[^,]*budynk[^,]*$", re.I)
 _SELLS_A_FLAT = re.compile(
     r"(?:sprzeda\w+|zbyci\w+|licytacj\w+)\W+(?:\w+\W+){0,5}?(?:lokal|mieszkani)"
     r"|\blokal\w*\s+(?:\w+\s+)?nr",
@@ -40,22 +49,44 @@ _SELLS_A_FLAT = re.compile(
 
 def find_areas(text: str) -> dict[str, list[Finding]]:
     by_kind: dict[str, list[Finding]] = defaultdict(list)
-    previous = 0
-    for area in _AREA.finditer(text):
-        start, previous = max(previous, sentence_start(text, area.start(), REACH)), area.end()
-        labels = list(_LABEL.finditer(text, max(start, area.start() - 90), area.end()))
-        if labels and not _NOT_IT.search(text[labels[-1].start() : area.start()]):
-            value = _square_metres(area)
-            kind = _kind(text[start : area.start()], text[labels[-1].start() : area.end()])
-            # Plots are measured in whole metres.
-            if value and (kind not in ("plot", "estate") or value == int(value)):
-                by_kind[kind].append(found(text, _plain(value), area.span(), labels[-1]))
+    for kind, label, area in _statements(text):
+        value = _square_metres(area)
+        finding = found(text, _plain(value), area.span(), label)
+        if area["cell"] and re.match(r"\s+\d", text[area.end() :][:3]):
+            finding = finding.doubted("Its cell holds several numbers.")
+        elif re.match(r"0\d", area["number"] or area["cell"]):
+            finding = finding.doubted("Its number has lost a comma.")
+        elif kind in ("plot", "estate") and value != int(value):
+            finding = finding.doubted("Plots are measured in whole metres.")
+        elif kind == "flat" and value > LARGEST_FLAT:
+            finding = finding.doubted("It may be the whole building's.")
+        by_kind[kind].append(finding)
     if _SELLS_A_FLAT.search(text):
         floors, plots = by_kind["flat"] or by_kind["usable"] or by_kind["total"], by_kind["plot"]
     else:
         floors = by_kind["building"] + by_kind["usable"] + by_kind["flat"]
         plots = by_kind["plot"] + by_kind["estate"]
     return {FLOOR: floors, PLOT: _total(plots)}
+
+
+def _statements(text: str) -> Iterator[tuple[str, re.Match[str], re.Match[str]]]:
+    """Each area's kind, label and digits. In a list, one label serves them all."""
+    previous, kind, label = 0, "other", None
+    for area in _AREA.finditer(text):
+        start = max(previous, sentence_start(text, area.start(), REACH))
+        clause = text[start : area.start()]
+        if labels := list(_LABEL.finditer(text, max(start, area.start() - 90), area.end())):
+            label = labels[-1]
+            statement = text[label.start() : area.end()]
+            is_vague = _NOT_IT.search(text[label.start() : area.start()])
+            # Conversion to text often loses the 2 of m². Far from its label, it is a length.
+            is_length = area["unit"] == "m" and area.start() - label.end() > 3
+            kind = "other" if is_vague or is_length else _kind(clause, statement)
+        elif start > previous or not _LISTED.fullmatch(clause):
+            kind = "other"
+        previous = area.end()
+        if label and kind != "other":
+            yield kind, label, area
 
 
 def _kind(clause: str, statement: str) -> str:
@@ -77,7 +108,7 @@ def _kind(clause: str, statement: str) -> str:
     if not is_usable:
         return nearest if nearest in ("plot", "estate") else "other"
     # "A flat in the building at …, of a usable area of", but not "The building's usable area".
-    if "flat" in nouns and not re.search(r"budynk", statement, re.I):
+    if "flat" in nouns and not _OF_THE_BUILDING.search(clause) and "przynależy" not in clause:
         return "flat"
     return "building" if "building" in nouns else "usable"
 

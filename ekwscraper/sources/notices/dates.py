@@ -42,7 +42,10 @@ _OTHER_EVENT = re.compile(
     re.I,
 )
 _DEADLINE = re.compile(r"wadium|rękojmi|najpóźniej|\bdo\s+(?:dnia\s+)?$", re.I)
-_CITED = re.compile(r"\bz\s+(?:dnia\s+|dn\.\s*)?$", re.I)
+# The date of a law, or the one beside the town's name under a letter.
+_CITED = re.compile(
+    r"(?:\bz\s+(?:dnia\s+|dn\.\s*)?|\n[^\W\d]+(?: [^\W\d]+)?, (?:dnia |dn\. ?)?)$", re.I
+)
 _ON_THE_DAY = re.compile(r"(?<!\bz\s)(?<!\bdo\s)(?<!,\s)\bdnia:?\s+$|\bw\s+dniu:?\s+$", re.I)
 _HOUR = re.compile(r"\D{0,40}?godz|\s+\d\d?:\d\d", re.I)
 _DEPOSIT_DUE = re.compile(
@@ -59,9 +62,7 @@ def find_dates(text: str) -> list[Finding]:
         if finding.value is None:
             finding = finding.doubted("It is no day of the calendar.", 0)
         elif (
-            re.search(
-                r"(?<![\d.:])\d\d?\s*(?:i|oraz|[-–])\s*$", text[day.start() - 10 : day.start()]
-            )
+            re.search(r"(?<![\d.:])\d\d?\s*(?:i|oraz|[-–])\s*$", text[: day.start()][-10:])
             and day["name"]
         ):
             finding = finding.doubted("It is one of several days.")
@@ -131,7 +132,7 @@ def _is_other(gap: str) -> bool:
 
 
 def _is_cited(text: str, day: re.Match[str]) -> bool:
-    return bool(_CITED.search(text[max(day.start() - 10, 0) : day.start()]))
+    return bool(_CITED.search(text[max(day.start() - 40, 0) : day.start()]))
 
 
 def _iso(day: re.Match[str]) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 PLAIN, DOUBTFUL, CONTRADICTED, WITNESS, THRESHOLD = 80, 50, 30, 10, 70
 """Confidence, in hundredths. It ranks evidence, and is no measured probability."""
 
-PASSAGE_CHARS = 160
+PASSAGE_CHARS, LEAD_IN_CHARS = 160, 50
 LOT_NAME = re.compile(
     r"\b(?:lokal|mieszka|działk|dz\.|nieruchomo|garaż|poz\b|pozycj|pakiet)\D{0,25}\d"
     r"|\n(?:\d{1,2}|[a-z])[.)]",
@@ -18,8 +18,8 @@ _ABBREVIATED = (
     "ul|al|pl|os|nr|tj|ok|art|ust|pkt|poz|św|gm|im|pow|godz|pok|dz|obr|ewid|geod|sygn|woj|ww|tel"
     "|ks|gen|dr|dn|tzw|lok|ew|użytk"
 )
-_FULL_STOP = re.compile(r"(\w*)[.!?]\s+(?=[A-ZĆŁŃÓŚŹŻ])")
-_NO_END = re.compile(rf"{_ABBREVIATED}|[a-qs-z]|\d{{1,2}}|[IVX]+", re.I)
+_FULL_STOP = re.compile(r"(\n(?:\d\d?|[IVX]+)|\b\w+|)[.!?]\s+(?=[A-ZĆŁŃÓŚŹŻ])")
+_NO_END = re.compile(rf"{_ABBREVIATED}|[a-qs-z]|\n\d{{1,2}}|\n[IVX]+", re.I)
 _WORD = re.compile(r"[^\W\d_]{2,}|\d{11}")
 _DEBTOR = re.compile(r"dłużni|upadł|należąc|własno|rzecz\b|nazwisk|pesel", re.I)
 _VOCABULARY = re.compile(
@@ -61,7 +61,8 @@ class Finding:
 
 def found(text: str, value: str | None, span: tuple[int, int], label: re.Match[str]) -> Finding:
     words = " ".join(label[0].split())
-    return Finding(value, *span, words, passage(text, min(label.start(), span[0]), *span))
+    start = label.start() if label.start() <= span[0] else span[0] - LEAD_IN_CHARS
+    return Finding(value, *span, words, passage(text, start, *span))
 
 
 def passage(text: str, start: int, value_start: int, value_end: int) -> str:
@@ -70,14 +71,14 @@ def passage(text: str, start: int, value_start: int, value_end: int) -> str:
     Debtors are named anywhere and in any grammatical case, so no name is looked for: a word
     with a capital is shown only if it is one of the trade's own.
     """
-    start = max(start, value_start - PASSAGE_CHARS)
-    while 0 < start < value_start and not text[start - 1].isspace():
-        start += 1
+    start = max(start, value_start - PASSAGE_CHARS, 0)
     for word in _WORD.finditer(text, start, value_start):
         if _DEBTOR.match(word[0]):
             start = value_start
         elif not (word[0].islower() or _VOCABULARY.fullmatch(word[0])):
             start = max(start, word.end())
+    while 0 < start < value_start and not text[start - 1].isspace():
+        start += 1
     return " ".join(text[start:value_end].split()).lstrip(",.;:)-– ")
 
 

@@ -57,8 +57,10 @@ def divide(text: str) -> Division:
     prices = [price for price in find_amounts(text)[PRICE] if price.value]
     for cuts in _possible_cuts(text, prices) if len(prices) > 1 else ():
         lots = [text[start:end] for start, end in pairwise(cuts)]
-        # "Starting price: 1. … 2. …" is a list under one label, and its items describe nothing.
-        if all(_is_described(lot) and len(find_amounts(lot)[PRICE]) == 1 for lot in lots):
+        is_repetition = len({_identity(lot) for lot in lots}) == 1
+        if not is_repetition and all(
+            _is_described(lot) and len(find_amounts(lot)[PRICE]) == 1 for lot in lots
+        ):
             return Division(lots, f"{text[: cuts[0]]}\n{text[cuts[-1] :]}")
     return Division([text])
 
@@ -69,10 +71,12 @@ def read_lots(division: Division, card: str = "") -> list[Lot]:
     whole = "\n".join([*division.lots, division.shared])
     own = [find_dates(text) for text in division.lots]
     common = find_dates(division.shared) + find_dates(card)
+    if not any(own[:-1]):
+        # The terms after the last lot are those of them all.
+        common, own = own[-1] + common, [[] for _ in lots]
     for lot, days in zip(lots, own, strict=True):
-        stated = days if all(own) and len(lots) > 1 else [d for each in own for d in each] + common
-        if day := settle(stated):
-            lot.values[DATE] = weigh_deadline(whole, day) if len(lots) == 1 or not all(own) else day
+        if day := settle(days or common):
+            lot.values[DATE] = day if days else weigh_deadline(whole, day)
     cited = {register.value for lot in lots for register in lot.registers}
     outside = {r.value: r for r in find_registers(division.shared) if r.value not in cited}
     if len(outside) == 1 or len(lots) == 1:
@@ -127,6 +131,11 @@ def _alternating(text: str, prices: Sequence[Finding]) -> list[int]:
         cuts.append(text.find("\n", last, group[0].start))
     is_closed = {r.value for r in registers} == {r.value for group in groups for r in group}
     return [*cuts, len(text)] if is_closed and -1 not in cuts else []
+
+
+def _identity(lot: str) -> tuple[str | None, ...]:
+    firsts = (list(find_registers(lot)), find_amounts(lot)[PRICE], *find_areas(lot).values())
+    return tuple(findings[0].value if findings else None for findings in firsts)
 
 
 def _is_described(lot: str) -> bool:

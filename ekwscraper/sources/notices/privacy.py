@@ -7,7 +7,7 @@ from ekwscraper.sources.ekw.privacy import OMITTED, redact
 _NAME = r"[A-ZĆŁŃÓŚŹŻ][^\W\d]+(?:-[^\W\d]+)?"
 _NAMED = re.compile(
     r"(?i:dłużni\w+|upadł\w+|należąc\w+\s+do|własnoś\w+|właściciel\w*|na\s+rzecz|przeciwko)"
-    rf"(?:[\s:,-]+(?:[a-ząćęłńóśźż()]+\.?[\s:]+){{0,2}})((?:{_NAME}(?:\s*,\s*|\s+(?:i|oraz)\s+|\s+)?)+)"
+    rf"(?:[\s:,-]+(?:[a-ząćęłńóśźż()]+\.?[\s:]+){{0,2}})((?:(?:{_NAME}|[A-ZŁŚŻ]\.)(?:\s*,\s*|\s+(?:i|oraz)\s+|\s+)?)+)"
 )
 _ENDING = 3
 """How many letters a grammatical case may change."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ekwscraper.sources.ekw.number import find_numbers, is_valid
-from ekwscraper.sources.notices.findings import Finding, passage
+from ekwscraper.sources.notices.findings import LEAD_IN_CHARS, Finding, passage
 
 # Wider than a true number, so that one with a slip of the keyboard is reported and not missed.
 # What goes on with another slash and digit is a journal number.
@@ -13,7 +13,6 @@ _NUMBER = re.compile(
     r"(?:\s*[/\\-]\s*([\dO](?:\s?[\dO]){0,9})\s*[/\\-]\s*|[ /]?(\d{8})[ /])(\d)(?!\d|\s*/\s*\d)",
     re.I,
 )
-_CONTEXT_CHARS = 50
 
 
 def find_registers(text: str) -> Iterator[Finding]:
@@ -22,7 +21,7 @@ def find_registers(text: str) -> Iterator[Finding]:
         spelled = next(iter(find_numbers(written)), None)
         if spelled is None and sum(map(str.isdecimal, written)) < 6:
             continue
-        words = passage(text, number.start() - _CONTEXT_CHARS, *number.span())
+        words = passage(text, number.start() - LEAD_IN_CHARS, *number.span())
         finding = Finding(spelled or written, *number.span(), "", words)
         if spelled and is_valid(spelled):
             yield finding.confirmed("check digit")

@@ -7,7 +7,9 @@ from selectolax.lexbor import LexborNode
 from ekwscraper.reading.prose import html_text
 from ekwscraper.sources.notices.amounts import PRICE, find_amounts
 
-_PRICE_HEADER = re.compile(r"cen[ay]\b.{0,30}(?:wywoła|wyjściow)", re.I | re.S)
+_PRICE_HEADER = re.compile(
+    r"cena\b(?:.{0,30}(?:wywoła|wyjściow)|\s+(?:nieruchomości|lokalu|działki))", re.I | re.S
+)
 _WIDEST_SPAN = 50
 
 
@@ -18,6 +20,7 @@ def table_lots(table: LexborNode) -> list[str]:
     for place, row in enumerate(grid[:3]):
         heads = [" ".join(texts[cell.mem_id].split()) for cell in row]
         columns = [n for n, head in enumerate(heads) if _PRICE_HEADER.search(head)]
+        columns.sort(key=lambda n: "wywoła" not in heads[n].lower())
         if columns and len(set(heads)) > 1 and not any(re.search(r"\d{3}", head) for head in heads):
             return _under_header(grid[place + 1 :], row, heads, columns[0], texts)
     rows = ["\n".join(dict.fromkeys(texts[cell.mem_id] for cell in row)) for row in grid]
@@ -36,8 +39,10 @@ def _under_header(
     lots: dict[int, dict[int, str]] = {}
     for row in rows:
         cells = [texts[cell.mem_id] for cell in row]
-        if len(row) != len(header) or len(set(cells)) == 1:
+        if len(set(cells)) == 1 or re.match("razem|łącznie|ogółem", "".join(cells), re.I):
             continue
+        if len(row) != len(header):
+            return []  # Its cells cannot be matched with the headers.
         if {cell.mem_id for cell in row} & {cell.mem_id for cell in header}:
             heads = [h if h == c else f"{h} {c}" for h, c in zip(heads, cells, strict=True)]
         elif re.search(r"\d[\s.]?\d\d", cells[price]):
