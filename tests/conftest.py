@@ -23,6 +23,7 @@ def pytest_configure():
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_home(tmp_path_factory):
     os.environ["EKWSCRAPER_HOME"] = str(tmp_path_factory.mktemp("unused-home"))
+    os.environ["EKWSCRAPER_KEY_FILE"] = str(tmp_path_factory.mktemp("keys") / "session.key")
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from ekwscraper.runs.open_run import INTERRUPTED, opening
 from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.spiders.component import Component
 from ekwscraper.store import open_store
+from ekwscraper.store.rows import Status
 
 
 class RunLifecycle(Component):
@@ -52,11 +53,12 @@ class RunLifecycle(Component):
             spider.error = error
 
     def _feed(self) -> None:
-        spider, run = self.spider, self.spider.opened.run
+        spider, run, store = self.spider, self.spider.opened.run, self.spider.opened.store
         feeds = self.crawler.get_extension(FeedExporter)
+        skipped = {v.subject for v in store.visits(run).values() if v.status is Status.SKIPPED}
         try:
-            for entry in spider.opened.store.records(run.source).all():
-                if feeds and entry.run == run.id:
+            for entry in store.records(run.source).all():
+                if feeds and (entry.run == run.id or entry.subject in skipped):
                     # Not by signal, which would only log a feed that cannot be written.
                     feeds.item_scraped(entry.exported(), spider)
         except OSError as error:
