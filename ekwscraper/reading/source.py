@@ -1,7 +1,7 @@
 """What the pipeline asks of a source."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Literal, TypeVar
 
@@ -63,6 +63,11 @@ class Source(ABC, Generic[D]):
     @property
     def view(self) -> View:
         return View()
+
+    @property
+    def field_names(self) -> Collection[str] | None:
+        """Of its records, at the top level, if it can tell."""
+        return None
 
     def content(self, fields: Fields) -> Fields:
         """What must differ for a record to count as changed."""

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ekwscraper.config import home
 from ekwscraper.errors import UserError
 from ekwscraper.reading.page import RawPage
-from ekwscraper.store.backend import Backend, Table, ordinal
+from ekwscraper.store.backend import UNFINISHED, Backend, Table, ordinal
 from ekwscraper.store.head import LEASE_WAIT_SECONDS, Head, Lease
 from ekwscraper.store.pages import Pages
 from ekwscraper.store.records import Records
@@ -33,6 +33,8 @@ class Store:
         self.backend = backend
         self._numbers = Table(backend, "numbers", "", _Number)
         found = self._numbers.update("format", lambda row: row or _Number(value=FORMAT)).value
+        if found == UNFINISHED:
+            raise UserError("A migration into this store is unfinished. Run it again.")
         if found != FORMAT:
             raise UserError(
                 f"The store has format {found}, and this ekwscraper reads format {FORMAT}. "
