@@ -60,13 +60,17 @@ def import_class(path: str, origin: str) -> Any:
 
 @cache
 def _code_digest(reader: type) -> bytes:
-    """Of the code that all readers share, and of this reader's own."""
+    return sha256(reader_code(reader)).digest()
+
+
+def reader_code(reader: type) -> bytes:
+    """The code that all readers share, and this reader's own."""
     package = reader.__module__.split(".")[:3]
     if package[0] == "ekwscraper":
         own = _python_code(files(".".join(package)))
     else:
         own = inspect.getsource(inspect.getmodule(reader) or reader).encode()
-    return sha256(_python_code(files("ekwscraper.reading")) + own).digest()
+    return _python_code(files("ekwscraper.reading")) + own
 
 
 def _python_code(place: Traversable) -> bytes:

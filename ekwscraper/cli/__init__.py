@@ -9,6 +9,7 @@ from pkgutil import iter_modules
 import typer
 
 from ekwscraper import __version__
+from ekwscraper.alerts import report_crash
 from ekwscraper.cli.terminal import print_error
 from ekwscraper.errors import UserError
 
@@ -40,3 +41,6 @@ def main() -> None:
         sys.exit(error.exit_code)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        report_crash(error)
+        raise

@@ -2,17 +2,22 @@
 
 import argparse
 import asyncio
-from contextlib import suppress
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
 
 from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
+from ekwscraper.alerts import report_crash
 from ekwscraper.cli.report import print_report
-from ekwscraper.cli.terminal import print_error, progress_bar, stderr, stdout
-from ekwscraper.errors import Interrupted, UserError
+from ekwscraper.cli.terminal import print_error, progress_bar, say, stderr, stdout
+from ekwscraper.errors import BusyError, Interrupted, StoreError, UserError
 from ekwscraper.extensions.lifecycle import RunLifecycle
+from ekwscraper.registry import source_names
 from ekwscraper.store.rows import Verdict
 
 
@@ -23,11 +28,30 @@ class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             raise UsageError("name one source; `scrapy list` shows them")
+        assert self.settings
+        is_job, log = "_job" in opts.spargs, self.settings.get("LOG_FILE")
+        # Scrapyd mixes what its jobs print into its own log, and keeps no exit code.
+        with _printing_to(log) if is_job and log else nullcontext():
+            self.exitcode = self._exit_code(args[0], opts.spargs, is_job)
+            if is_job:
+                say(stderr(), f"Exit code {self.exitcode}.")
+
+    def _exit_code(self, name: str, arguments: dict[str, str], is_job: bool) -> int:
+        source = name if name in source_names() else None
         try:
-            self.exitcode = self._crawl(self._create_crawler(args[0]), opts.spargs)
+            return self._crawl(self._create_crawler(name), arguments)
         except UserError as error:
             print_error(error)
-            self.exitcode = error.exit_code
+            is_routine = isinstance(error, BusyError | Interrupted)
+            if (is_job or isinstance(error, StoreError)) and not is_routine:
+                report_crash(error, source)
+            return error.exit_code
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            say(stderr(), traceback.format_exc())
+            report_crash(error, source)
+            return 1
 
     def _crawl(self, crawler: Crawler, arguments: dict[str, str]) -> int:
         failure = self._drive(crawler, arguments)
@@ -62,3 +86,13 @@ class Command(crawl.Command):
             crawler.signals.connect(advance, signals.item_dropped)
             self.crawler_process.start()
         return task.exception() if task.done() and not task.cancelled() else None
+
+
+@contextmanager
+def _printing_to(log: str) -> Iterator[None]:
+    with (
+        Path(log).open("a", buffering=1, encoding="utf-8", errors="replace") as file,
+        redirect_stdout(file),
+        redirect_stderr(file),
+    ):
+        yield

@@ -15,6 +15,8 @@ from ekwscraper.reading.outcome import Fields
 BATCH = 500
 SEPARATOR = "\x01"
 """Joins the parts of a key. It sorts before all text, so joined keys keep the first's order."""
+UNFINISHED = 0
+"""The format number of a store that a migration is still filling."""
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -49,6 +51,13 @@ class Backend(ABC):
 
     @abstractmethod
     def parts(self, table: str) -> list[str]: ...
+
+    @abstractmethod
+    def tables(self) -> list[str]: ...
+
+    @abstractmethod
+    def mirrored(self, source: str) -> Iterator[Fields] | None:
+        """What other clients see of a source, in any order. None if there is no mirror."""
 
     @abstractmethod
     def mirror(self, source: str, records: Mapping[str, Fields | None]) -> None:

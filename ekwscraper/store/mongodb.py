@@ -6,6 +6,7 @@ from typing import Any
 
 from pymongo import ASCENDING, DESCENDING, DeleteOne, MongoClient, ReplaceOne, WriteConcern
 from pymongo.collection import Collection
+from pymongo.database import Database
 from pymongo.errors import ConfigurationError, DuplicateKeyError, PyMongoError
 
 from ekwscraper.errors import StoreError, UserError
@@ -16,7 +17,8 @@ Document = dict[str, Any]
 
 
 class MongoDb(Backend):
-    def __init__(self, uri: str) -> None:
+    def __init__(self, uri: str, named_by: str = "EKWSCRAPER_STORE") -> None:
+        self._named_by = named_by
         # A source's name has no dot, so its mirror cannot collide with these tables.
         self._prefix, self._indexed = "store.", set[str]()
         defaults = {"serverSelectionTimeoutMS": 10_000, "socketTimeoutMS": 60_000}
@@ -27,20 +29,25 @@ class MongoDb(Backend):
         except (ConfigurationError, ValueError) as error:
             # The driver's own message can quote the password.
             raise UserError(
-                f"EKWSCRAPER_STORE is no valid MongoDB URI ({type(error).__name__}). "
+                f"{named_by} is no valid MongoDB URI ({type(error).__name__}). "
                 "Write mongodb://USER:PASSWORD@HOST:PORT/DATABASE, percent-encoding the password."
             ) from None
 
     @contextmanager
-    def _collection(self, name: str, *unique: str) -> Iterator[Collection[Document]]:
+    def _database(self) -> Iterator[Database[Document]]:
         try:
-            if name not in self._indexed:
-                self._db[name].create_index([(field, ASCENDING) for field in unique], unique=True)
-                self._indexed.add(name)
-            yield self._db[name]
+            yield self._db
         except PyMongoError as error:
             cause = str(error).partition(" (configured timeouts")[0].partition(", full error")[0]
-            raise StoreError(f"The MongoDB in EKWSCRAPER_STORE cannot be used: {cause}.") from error
+            raise StoreError(f"The MongoDB in {self._named_by} cannot be used: {cause}.") from error
+
+    @contextmanager
+    def _collection(self, name: str, *unique: str) -> Iterator[Collection[Document]]:
+        with self._database() as db:
+            if name not in self._indexed:
+                db[name].create_index([(field, ASCENDING) for field in unique], unique=True)
+                self._indexed.add(name)
+            yield db[name]
 
     @contextmanager
     def _table(self, table: str) -> Iterator[Collection[Document]]:
@@ -93,6 +100,15 @@ class MongoDb(Backend):
     def parts(self, table: str) -> list[str]:
         with self._table(table) as rows:
             return sorted(rows.distinct("part"))
+
+    def tables(self) -> list[str]:
+        with self._database() as db:
+            names = [name for name in db.list_collection_names() if name.startswith(self._prefix)]
+        return sorted({name.removeprefix(self._prefix) for name in names} - {"sync"})
+
+    def mirrored(self, source: str) -> Iterator[Fields]:
+        with self._database() as db:
+            yield from db[source].find({}, {"_id": 0})
 
     def mirror(self, source: str, records: Mapping[str, Fields | None]) -> None:
         writes: list[ReplaceOne[Document] | DeleteOne] = [

@@ -82,6 +82,12 @@ class Sqlite(Backend):
         sql = "SELECT DISTINCT part FROM rows WHERE name = ? ORDER BY part"
         return [row[0] for row in self._query(sql, table)]
 
+    def tables(self) -> list[str]:
+        return [row[0] for row in self._query("SELECT DISTINCT name FROM rows ORDER BY name")]
+
+    def mirrored(self, source: str) -> None:
+        return None
+
     def mirror(self, source: str, records: Mapping[str, Fields | None]) -> None:
         """Other programs read an export, not this file."""
 

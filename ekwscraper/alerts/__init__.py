@@ -1,0 +1,48 @@
+"""Tells the operator what broke. No alert holds page text, and none can fail a run."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from ekwscraper.alerts import sentry
+from ekwscraper.alerts.channels import Errand, configured, run_errands
+from ekwscraper.errors import StoreError
+
+if TYPE_CHECKING:
+    from ekwscraper.runs.open_run import OpenRun
+
+logger = logging.getLogger(__name__)
+
+
+def announce(opened: "OpenRun") -> None:
+    """Call it when a run has ended, under its lease: that keeps other processes from repeating."""
+    try:
+        _announce(opened)
+    except StoreError as error:
+        logger.warning("No alert could be sent. %s", error)
+    except Exception as error:
+        logger.warning("No alert could be sent, because of a bug: %s.", type(error).__name__)
+        report_crash(error, opened.source.name)
+
+
+def _announce(opened: "OpenRun") -> None:
+    # They import much of `runs`, which imports this.
+    from ekwscraper.alerts.journal import Journal
+    from ekwscraper.alerts.violations import violation_events
+
+    channels, journal = configured(), Journal.of(opened.store, opened.source.name)
+    # A shell without the variables still notes a promotion, for the next scheduled run to send.
+    journal.outboxes = {name: [] for name in channels} | journal.outboxes
+    if journal.outboxes:
+        journal.note(opened)
+        journal.save(opened.store, opened.source.name)
+    errands = [Errand(name, send, journal.outboxes[name]) for name, send in channels.items()]
+    events = violation_events(opened) if sentry.is_configured() else []
+    run_errands([*errands, sentry.errand(events)])
+    if any(errand.sent for errand in errands):
+        journal.outboxes |= {errand.channel: errand.left for errand in errands}
+        journal.save(opened.store, opened.source.name)
+
+
+def report_crash(error: BaseException, source: str | None = None) -> None:
+    if sentry.is_configured():
+        run_errands([sentry.errand([sentry.crash_event(error, source)])])

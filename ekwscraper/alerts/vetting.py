@@ -1,0 +1,51 @@
+"""Names and figures that may leave the machine.
+
+A field's name can come from a page: a row's label in a table, or a key in JSON. So a name is sent
+only as far as its words stand in the source's definition or code.
+"""
+
+import re
+from functools import cached_property
+
+from ekwscraper.audit.evidence import Finding
+from ekwscraper.registry import AnySource, reader_code
+from ekwscraper.store.rows import Run
+
+_WORD = re.compile(r"[^\W_]+")
+_CHECK = re.compile(r"[a-z][a-z0-9_]{0,60}")
+_LONG_NUMBER = re.compile(r"\d(?:[,.]?\d){7,}")
+"""The median of a column of telephone or tax numbers is somebody's."""
+
+
+class Vetting:
+    def __init__(self, source: AnySource) -> None:
+        self._source = source
+
+    def field(self, name: str) -> str:
+        known: list[str] = []
+        for part in name.split(".") if name else ():
+            if not self._words.issuperset(_WORD.findall(part.casefold())):
+                return ".".join([*known, "*"])
+            known.append(part)
+        return name
+
+    def cause(self, cause: str) -> tuple[str, str]:
+        """The check and the field of `check:field`."""
+        check, _, field = cause.partition(":")
+        if check == "reader_crashed":  # Its field is a module and a line.
+            return check, field
+        return check if _CHECK.fullmatch(check) else "unnamed_check", self.field(field)
+
+    def figures(self, finding: Finding, run: Run) -> str:
+        """Of a finding that holds the run."""
+        message = finding.message
+        names = {finding.check.partition(":")[2], *run.statistics.get("fields", ())}
+        for name in sorted(names, key=len, reverse=True):
+            message = message.replace(name, self.field(name))
+        return _LONG_NUMBER.sub("…", message)
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        source = self._source
+        text = source.definition.model_dump_json() + reader_code(type(source)).decode()
+        return frozenset(_WORD.findall(text.casefold()))
