@@ -58,7 +58,10 @@ page:
     author: {css: h3.author a, many: true}
     publisher: {table: .overview-details, row: Publisher}
     publication_date: {table: .overview-details, row: Date}
-    price: {css: 'td.our-price:contains("Online Price")', pattern: 'Online Price: (.+)', type: money}
+    price:
+      css: td.our-price:contains("Online Price")
+      pattern: 'Online Price: (.+)'
+      type: money
     availability: .availability_title_detail
 """
 
@@ -233,9 +236,12 @@ def sale(css: str, former: dict[str, str], root: HtmlElement) -> None:
 def displace(css: str, name: str, root: HtmlElement) -> None:
     """The price is gone, and something else has its number."""
     for price in root.cssselect(css):
-        price.addprevious(holder := builder.DIV({"class": name}))
         price.set("class", "value")
-        holder.append(price)
+        if price.tag == "td":
+            price.getparent().set("class", name)
+        else:
+            price.addprevious(holder := builder.DIV({"class": name}))
+            holder.append(price)
     root.set("data-truth", "none")
 
 

@@ -24,7 +24,7 @@ _LIST = "registers.txt"
 
 @commands.command()
 def demo() -> None:
-    """Crawl invented land registers, break a page, and see the good data kept."""
+    """Crawl invented land registers, break a page, see the good data kept, and recover."""
     from ekwscraper.sandbox.server import serving
     from ekwscraper.sandbox.viewer import Fault, Viewer
 
@@ -56,10 +56,44 @@ def demo() -> None:
             "its own date and marked stale. The other four are up to date. Exit code 3 tells a "
             "scheduler that a person should look.",
         )
+        _recover(folder)
     console = stdout()
     say(console, "The demo's data folder is deleted. With pages saved from the real viewer:")
     say(console, "  ekwscraper import ekw FOLDER", "bold cyan")
     say(console, "  ekwscraper export ekw -o registers.xlsx", "bold cyan")
+
+
+def _recover(folder: str) -> None:
+    from ekwscraper.sandbox.server import serving
+    from ekwscraper.sandbox.shop import Shop
+
+    shop = Shop(items=24)
+    with serving(shop) as server:
+        crawl = ["crawl", "shop", "-a", f"base_url={server.url}", "-a", "rate=100"]
+        _step(
+            "3. Friday: a supplier's catalogue changes its markup",
+            "The first crawl is of the shop as it was. Then the price gets another class, and the "
+            "breaker stops the second crawl after five pages.",
+        )
+        _run(folder, crawl, expect=0)
+        say(stdout(), "")
+        shop.set(day=1, fault="price_class")
+        _run(folder, crawl, expect=5)
+        _step(
+            "4. Monday: recovery from the stored pages",
+            "Repair looks for the last published prices on the quarantined pages, tries its "
+            "selector on pages that it was not derived from, and replays the quarantine.",
+        )
+        asked = len(server.log)
+        _run(folder, ["repair", "shop", "--apply"], expect=0)
+        asked = len(server.log) - asked
+        say(stdout(), "")
+        _run(folder, crawl, expect=0)
+    _step(
+        "The shop is back",
+        f"The repair made {asked} requests, and the next crawl fetched what the breaker had cut "
+        "short. For land registers a repair is only proposed, and a person applies it.",
+    )
 
 
 def _portfolio() -> "list[Register]":

@@ -17,7 +17,7 @@ from ekwscraper.runs.preview import Preview, preview
 from ekwscraper.runs.replay import Choose, Replayed
 from ekwscraper.runs.selection import Selection
 from ekwscraper.store import Store, open_store
-from ekwscraper.store.rows import now
+from ekwscraper.store.rows import Status, Verdict, now
 
 commands = typer.Typer()
 
@@ -79,13 +79,18 @@ def replay(
 
 def print_replayed(console: Console, store: Store, source: AnySource, done: Replayed) -> int:
     """Returns the exit code."""
-    if done.run:
-        print_report(console, store, source, done.run)
+    run = done.run
+    if run and run.verdict is Verdict.FAILED and not run.counts.get(Status.QUARANTINED):
+        # Such as a listing. Only a crawl can follow it.
+        say(console, f"{source.name}: the pages pass now, and hold no record to publish.")
+        run = None
+    elif run:
+        print_report(console, store, source, run)
     else:
         left = _describe(done.counts)
         say(console, f"{source.name}: nothing to replay{f': {left}' if left else ''}.")
     _print_held(console, source.name, done.held_with)
-    return done.run.verdict.exit_code if done.run else 4 if done.held_with else 0
+    return run.verdict.exit_code if run else 4 if done.held_with else 0
 
 
 def _print_preview(console: Console, source: str, found: Preview) -> None:

@@ -33,6 +33,8 @@ class Holder:
     node: Node
     pseudo: str = ""
     """How a selector takes the value from it: ::text, ::attr(name), or its whole text."""
+    is_labelled: bool = False
+    """An item of a list, whose text is a label and then the value."""
 
 
 class Outline:
@@ -66,11 +68,16 @@ class Outline:
         _, start, end = self.spans.get(node.mem_id, (node, 0, 0))
         return self.texts[max(start - 3, 0) : start][::-1], self.texts[end : end + 3]
 
+    def label(self, node: Node) -> list[str]:
+        """The text that stands just before its value, if there is any."""
+        own = self.within(node)
+        return own[:1] if node.tag == "li" and own[1:] else self.around(node)[0][:1]
+
     def holders(self, text: str, attribute: str | None, scope: Node) -> Iterator[Holder]:
         wanted = squeezed(text)
         if attribute:
             for node in scope.traverse():
-                if squeezed(node.attrs.get(attribute) or "") == wanted:
+                if node.is_element_node and squeezed(node.attrs.get(attribute) or "") == wanted:
                     yield Holder(node, f"::attr({attribute})")
             return
         for node in scope.traverse():
@@ -80,6 +87,8 @@ class Outline:
                     yield Holder(node)
                 elif squeezed(node.text(deep=False)) == wanted:
                     yield Holder(node, "::text")
+                elif node.tag == "li" and squeezed("".join(own[1:])).lstrip(":") == wanted:
+                    yield Holder(node, is_labelled=True)
 
 
 @dataclass(frozen=True)
@@ -107,7 +116,7 @@ class Pairing:
         found.sort(key=lambda holder: -self.resemblance(own, holder.node))
         if not found or (score := self.resemblance(own, found[0].node)) < MIN_RESEMBLANCE:
             return []
-        for twin in self.old.holders(match.text, attribute, self.old_scope):
+        for twin in self.old.holders(match.text, attribute, self.old.document.root):
             if not _nested(twin.node, own) and self.resemblance(twin.node, found[0].node) >= score:
                 return []
         return [holder for holder in found if _nested(holder.node, found[0].node)]
@@ -135,9 +144,14 @@ class Pairing:
             score += 0.15 * (theirs[:1] == ours[:1]) + 0.15 * _overlap(set(theirs), set(ours))
         return score
 
+    def new_asides(self) -> set[str]:
+        """New names that say of an element that it is about other records."""
+        names = (n for node in self.new_scope.css("[class], [id]") for n in names_of(node))
+        return {n for n in names if n not in self.old.names and _OTHER_RECORD.search(n.lower())}
+
     def is_named_alike(self, old: Node, new: Node) -> bool:
         """Whether its label or one of its names says that it still means the same."""
-        same_label = self.old.around(old)[0][:1] == self.new.around(new)[0][:1]
+        same_label = self.old.label(old) == self.new.label(new)
         return same_label or bool(_words([old]) & _words([new]))
 
     def _means_otherwise(self, old: Node, new: Node, is_amount: bool) -> bool:
@@ -160,8 +174,9 @@ def squeezed(text: str) -> str:
 
 
 def _description(outline: Outline, node: Node) -> str:
-    names = (name for near in islice(lineage(node), 2) for name in names_of(near))
-    label = [text for text in outline.around(node)[0][:1] if len(text) <= 30]
+    near = (name for around in islice(lineage(node), 2) for name in names_of(around))
+    names = (name for name in near if not re.search(r"\d", name))  # Those are generated.
+    label = [text for text in outline.label(node) if len(text) <= 30]
     return " ".join(word for text in (*names, *label) for word in _split(text))
 
 

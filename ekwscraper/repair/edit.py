@@ -44,7 +44,8 @@ def widen(text: str, section: str, what: str, new: str) -> str:
 
 
 def root_of(text: str) -> yaml.Node:
-    root: yaml.Node = yaml.compose(text, yaml.SafeLoader)
+    root = yaml.compose(text, yaml.SafeLoader)
+    assert root is not None
     return root
 
 

@@ -16,7 +16,7 @@ from ekwscraper.reading.source import Dossier
 from ekwscraper.repair.align import Outline, Pairing
 from ekwscraper.repair.evidence import Sample, Unproven
 from ekwscraper.repair.moves import Part, Spot, move
-from ekwscraper.repair.selectors import either
+from ekwscraper.repair.selectors import NAME, either
 
 
 @dataclass
@@ -54,6 +54,7 @@ def derive_layout(source: Catalogue, samples: Sequence[Sample]) -> Change:
     deriver.fields(pairs, page.fields, "")
     for option in ("guard", "ignore"):
         deriver.selectors(pairs, page, option)
+    deriver.asides(pairs)
     return deriver.change
 
 
@@ -108,25 +109,25 @@ class _Deriver:
 
     def _field(self, pairs: list[_Pair], name: str, spec: FieldSpec, prefix: str) -> None:
         is_optional = spec.optional or spec.min_items == 0
-        part = Part(prefix + name, _place(spec), _kind(spec), is_optional, spec.many)
+        on_card = any(witness.startswith("listing") for witness in spec.same_as)
+        witnessed = on_card and all(pair.cards for pair in pairs)
+        part = Part(prefix + name, _place(spec), _kind(spec), is_optional, spec.many, witnessed)
 
-        def spots(whole_page: bool) -> list[Spot]:
-            return [
-                Spot(part, _reach(pair.pairing, old.whole_page, whole_page), _place(old))
-                for pair in pairs
-                if (old := pair.fields[name]).selector
-            ]
-
+        spots = [
+            Spot(part, _reach(pair.pairing, old.whole_page, spec.whole_page), _place(old))
+            for pair in pairs
+            if (old := pair.fields[name]).selector
+        ]
         try:
-            place, options = self._move(spots(spec.whole_page)), {}
+            place, options = self._move(spots), {}
         except Unproven as failure:
             if prefix or spec.whole_page or pairs[0].layout.each:
                 raise
+            wider = [Spot(part, _reach(s.pairing, False, True), s.old_place, True) for s in spots]
             try:
-                place, options = self._move(spots(True)), {"whole_page": True}
+                place, options = self._move(wider), {"whole_page": True}
             except Unproven:
                 raise failure from None
-            place = place or part.place
         if place:
             written = {"table": place.selector} if part.kind == "table" else place.place
             is_plain = not (options or place.row or spec.row)
@@ -156,9 +157,21 @@ class _Deriver:
                 if kind == "listing" or (kind == "page" and not page.each):
                     part = Part(f"{name}'s witness", Proposal(selector), _kind(spec), several=True)
                     found = (pair.cards if kind == "listing" else pair.pairing for pair in pairs)
-                    place = self._move([Spot(part, one, part.place) for one in found if one])
-                    if place and (both := either(selector, place.selector)):
-                        self.change.widened["page", witness] = f"{kind} {both}"
+                    self._witness(witness, [Spot(part, one, part.place) for one in found if one])
+
+    def _witness(self, witness: str, spots: list[Spot]) -> None:
+        kind, _, old = witness.partition(" ")
+        if place := self._move(spots):
+            is_enough = all(spot.serves_old_page(place) for spot in spots)
+            both = place.selector if is_enough else either(old, place.selector)
+            self.change.widened["page", witness] = f"{kind} {both or old}"
+
+    def asides(self, pairs: list[_Pair]) -> None:
+        """A new box of other products says nothing about this one's values."""
+        found = [pair.pairing.new_asides() for pair in pairs]
+        for name in sorted(filter(NAME.fullmatch, set.intersection(*found) if found else ())):
+            self.change.layout.setdefault("ignore", []).append(name)
+            self.change.notes.append(f"ignore: {name} is new on every page, and about other items.")
 
 
 def _pair(source: Catalogue, sample: Sample) -> _Pair | None:

@@ -1,18 +1,22 @@
 """Finds where one part of a definition went: on one page, and then tried on the others."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from ekwscraper.reading.catalogue import tables
 from ekwscraper.reading.catalogue.fields import plain
-from ekwscraper.reading.catalogue.selector import Match, Node, select
+from ekwscraper.reading.catalogue.selector import Match, Node, lineage, select, text_of
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.propose import Proposal
 from ekwscraper.repair.align import Holder, Pairing, squeezed
 from ekwscraper.repair.evidence import MIN_PAGES, Unproven
 from ekwscraper.repair.selectors import attribute_of, proposals
+
+MAX_MATCHES = 12
 
 _TABLES = "table, dl, ul, ol"
 
@@ -25,6 +29,8 @@ class Part:
     kind: Literal["text", "amount", "table", "box"]
     optional: bool = False
     several: bool = False
+    witnessed: bool = False
+    """Its card vouches for a value that has changed since it was published."""
 
     @property
     def is_value(self) -> bool:
@@ -51,6 +57,8 @@ class Spot:
     pairing: Pairing
     old_place: Proposal
     """The old page may have had an alternative layout."""
+    is_displaced: bool = False
+    """It is sought outside the element that used to hold it."""
 
     @cached_property
     def old(self) -> list[Match]:
@@ -59,19 +67,17 @@ class Spot:
     @cached_property
     def targets(self) -> list[list[Holder]]:
         """For each old match, its new elements. Nothing if any of them changed or went."""
-        pairing, attribute = self.pairing, attribute_of(self.old_place.selector)
+        return self.targets_in(self.pairing)
+
+    def targets_in(self, pairing: Pairing) -> list[list[Holder]]:
+        attribute = attribute_of(self.old_place.selector)
         found = [
-            pairing.value(match, attribute, self.part.kind == "amount") or self._as_row(match)
+            pairing.value(match, attribute, self.part.kind == "amount")
             if self.part.is_value
             else pairing.container(match.node)
-            for match in self.old[:12]
+            for match in self.old[:MAX_MATCHES]
         ]
         return found if all(found) else []
-
-    def _as_row(self, match: Match) -> list[Holder]:
-        """The text of a list's item is its label too, so no element holds the value alone."""
-        is_item = self.old_place.row and match.value is not None
-        return self.pairing.container(match.node) if is_item else []
 
     def is_hit_by(self, place: Proposal) -> bool:
         found = self.part.find(place, self.pairing.new_scope)
@@ -85,29 +91,31 @@ class Spot:
 
     def is_misread_by(self, place: Proposal) -> bool:
         """Whether it takes another element for the part, on the new page or on the old."""
-        new, old = (
-            self.part.find(place, scope)
-            for scope in (self.pairing.new_scope, self.pairing.old_scope)
-        )
+        new = self.part.find(place, self.pairing.new_scope)
         if self.targets and len(new) == len(self.old) and not self.is_hit_by(place):
             return True
-        if not self.part.is_value or not old or (len(old) > 1 and not self.part.several):
-            return False
-        return [m.node.mem_id for m in old] != [m.node.mem_id for m in self.old]
+        old = self._on_old_page(place)
+        is_taken = len(old) == 1 or (bool(old) and self.part.several)
+        return self.part.is_value and is_taken and not self.serves_old_page(place)
+
+    def serves_old_page(self, place: Proposal) -> bool:
+        found = self._on_old_page(place)
+        return [m.node.mem_id for m in found] == [m.node.mem_id for m in self.old]
+
+    def _on_old_page(self, place: Proposal) -> list[Match]:
+        pairing = self.pairing.whole if self.is_displaced else self.pairing
+        return self.part.find(place, pairing.old_scope)
 
     def is_lost(self) -> bool:
         """Another value in the old place is a change of value, and none of repair's business."""
-        found, document = (
-            self.part.find(self.part.place, self.pairing.new_scope),
-            self.pairing.new.document,
-        )
-        if self.part.several:
-            return bool(self.old) and not found
-        if len(found) != 1:
+        found = self.part.find(self.part.place, self.pairing.new_scope)
+        if self.is_displaced or len(found) != (len(self.old) if self.part.several else 1):
             return bool(self.old or found)
-        if not (self.old and self.part.is_value and found[0].shown):
-            return False
-        return document.disguises(found[0]) != self.pairing.old.document.disguises(self.old[0])
+        old, new = self.pairing.old.document, self.pairing.new.document
+        return self.part.is_value and any(
+            now.shown and new.disguises(now) != old.disguises(before)
+            for before, now in zip(self.old, found, strict=False)
+        )
 
 
 @dataclass(frozen=True)
@@ -119,12 +127,9 @@ class Move:
 def move(spots: Sequence[Spot]) -> Move | None:
     """None if the part is where it was. Raises Unproven if it went where nothing proves."""
     part = spots[0].part
-    lost = [spot for spot in spots if spot.is_lost()]
-    traced = [spot for spot in lost if spot.targets]
-    if not lost or (part.optional and not traced) or not (part.optional or spots[0] in lost):
-        return None
+    traced = _traced(spots)
     if not traced:
-        raise Unproven(f"No element of the new pages can be told to be the known {part.name}.")
+        return None
     seed, others = traced[0], [spot for spot in spots if spot is not traced[0] and spot.old]
     _require_meaning(seed, traced)
     best, hits = None, -1
@@ -136,25 +141,51 @@ def move(spots: Sequence[Spot]) -> Move | None:
                 break
     if best is None:
         raise Unproven(f"No selector finds {part.name}, and nothing else, on the new pages.")
-    if hits < (1 if part.optional else MIN_PAGES - 1):
+    if hits < _hits_needed(seed, best, spots):
         raise Unproven(
             f"Too little evidence for {part.name}: {_written(best)} was derived from one page, "
             f"and finds the known value on {hits} of {len(others)} others."
         )
     found = "the known value" if part.is_value else "the same content"
-    note = f"{part.name}: {_written(part.place)} → {_written(best)}. Derived from one page, it "
+    new = _written(best) + (", in the whole page" if seed.is_displaced else "")
+    note = f"{part.name}: {_written(part.place)} → {new}. Derived from one page, it "
+    if not others:
+        return Move(best, f"{note}rightly finds nothing on the {len(spots) - 1} others.")
     return Move(best, f"{note}finds {found} on {hits} of {len(others)} others.")
+
+
+def _hits_needed(seed: Spot, place: Proposal, spots: Sequence[Spot]) -> int:
+    part = seed.part
+    if not part.optional:
+        return 1 if part.witnessed else MIN_PAGES - 1
+    # A rare value may be on one page only. The others then show that it finds nothing else.
+    others = [spot for spot in spots if spot is not seed]
+    is_alone = not any(spot.old or part.find(place, spot.pairing.new_scope) for spot in others)
+    is_namesake = seed.pairing.is_named_alike(seed.old[0].node, seed.targets[0][0].node)
+    return 0 if is_alone and is_namesake else 1
+
+
+def _traced(spots: Sequence[Spot]) -> list[Spot]:
+    """Where the old selector has lost the part, and the part is found."""
+    part, lost = spots[0].part, [spot for spot in spots if spot.is_lost()]
+    if not part.optional and spots[0] not in lost:
+        return []
+    # A list may grow or shrink on some pages, and be where it was.
+    still_found = any(part.find(part.place, spot.pairing.new_scope) for spot in lost)
+    if part.several and still_found and len(lost) < sum(bool(spot.old) for spot in spots):
+        return []
+    if traced := [spot for spot in lost if spot.targets]:
+        return traced
+    if part.optional and not any(spot.targets_in(spot.pairing.whole) for spot in lost):
+        return []
+    raise Unproven(f"No element of the new pages can be told to be the known {part.name}.")
 
 
 def _candidates(seed: Spot) -> Iterator[Proposal]:
     part, holders, pairing = seed.part, seed.targets[0], seed.pairing
     old, name = part.place.selector, part.name.rpartition(".")[2]
     if part.place.row:
-        node = holders[0].node.parent
-        while node and node.tag not in _TABLES.split(", "):
-            node = node.parent
-        for table in proposals(old, _with_wrappers(node), pairing, "") if node else ():
-            yield Proposal(table.selector, part.place.row)
+        yield from _rows(seed)
     if part.kind == "table":
         holders = _with_wrappers(holders[0].node.css_first(_TABLES) or holders[0].node)
     for proposal in proposals(old, holders, pairing, name, part.optional):
@@ -162,9 +193,24 @@ def _candidates(seed: Spot) -> Iterator[Proposal]:
             yield proposal
 
 
+def _rows(seed: Spot) -> Iterator[Proposal]:
+    """The table that holds the value now, and the value's label in it."""
+    holders, old = seed.targets[0], seed.part.place.selector
+    table = next((n for n in lineage(holders[0].node) if n.tag in _TABLES.split(", ")), None)
+    if table is None:
+        return
+    with suppress(Refusal):
+        ids = {holder.node.mem_id for holder in holders}
+        for pair in tables.pairs(table).values():
+            if pair.value.node.mem_id in ids:
+                found = proposals(old, _with_wrappers(table), seed.pairing, "")
+                yield from (Proposal(one.selector, pair.label.strip(": ")) for one in found)
+
+
 def _with_wrappers(table: Node) -> list[Holder]:
-    parent = table.parent
-    return [Holder(node) for node in (table, parent, parent and parent.parent) if node]
+    """A definition may name the table, or an element that holds nothing else."""
+    around = islice(lineage(table), 3)
+    return [Holder(node) for node in around if text_of(node) == text_of(table)]
 
 
 def _require_meaning(seed: Spot, traced: Sequence[Spot]) -> None:

@@ -18,6 +18,9 @@ from ekwscraper.repair.verify import require_old_pages, verify
 SEEDS = 3
 """How many pages of one cause are tried as the page to derive from."""
 
+# A value whose label was renamed is missing, which a reader may call implausible.
+_RENAMED = (Diagnosis.LAYOUT_CHANGED, Diagnosis.IMPLAUSIBLE_VALUES)
+
 
 def propose(evidence: Evidence) -> Repair:
     """Raises Unproven."""
@@ -25,7 +28,7 @@ def propose(evidence: Evidence) -> Repair:
     if isinstance(source, Catalogue):
         repair = _Rounds(evidence, source).run()
     else:
-        samples = _comparable(_moved(source, evidence.samples))
+        samples = _comparable(_refused_for(source, evidence.samples, _RENAMED))
         repair = derive_renames(evidence.text, samples)
         verified = verify(evidence, _built(evidence, repair.text), samples)
         repair.cured = len(verified.cured)
@@ -75,7 +78,7 @@ class _Rounds:
         if not refused:
             return []
         causes: dict[str, list[Sample]] = {}
-        for sample in _moved(self._source, refused):
+        for sample in _refused_for(self._source, refused, [Diagnosis.LAYOUT_CHANGED]):
             causes.setdefault(readings[sample].violations[0].cause, []).append(sample)
         failures = []
         for group in sorted(causes.values(), key=len, reverse=True):
@@ -109,13 +112,15 @@ class _Rounds:
         self._repair.cured += cured
 
 
-def _moved(source: Source[Definition], samples: Sequence[Sample]) -> list[Sample]:
-    """Those whose layout changed. New selectors would only hide any other fault."""
+def _refused_for(
+    source: Source[Definition], samples: Sequence[Sample], diagnoses: Sequence[Diagnosis]
+) -> list[Sample]:
+    """New selectors would only hide any other fault."""
     firsts = [(s, v[0]) for s in samples if (v := source.read(s.now).violations)]
     moved = [
         sample
         for sample, first in firsts
-        if first.diagnosis is Diagnosis.LAYOUT_CHANGED and first.failure is Failure.READING
+        if first.diagnosis in diagnoses and first.failure is Failure.READING
     ]
     if not moved and firsts:
         first = firsts[0][1]

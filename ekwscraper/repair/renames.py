@@ -35,7 +35,7 @@ def derive_renames(text: str, samples: Sequence[Sample]) -> Repair:
         raise Unproven(
             f"Too little evidence: {too_few}"
             if too_few
-            else "No class or label that the definition names was renamed. The reader must change."
+            else "No class or label that the definition names was renamed."
         )
     return repair
 

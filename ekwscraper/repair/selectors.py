@@ -9,10 +9,10 @@ from ekwscraper.reading.catalogue.selector import Node, is_xpath, lineage, selec
 from ekwscraper.reading.propose import Proposal, candidates
 from ekwscraper.repair.align import Holder, Pairing, names_of
 
-MAX_RENAMINGS = 500
+MAX_RENAMINGS = 2000
 
 _TOKEN = re.compile(r"""(\[[^\]]*\]|:[\w-]+(?:\([^)]*\))?|[.#]?[A-Za-z_][\w-]*|>)""")
-_NAME = re.compile(r"[.#][A-Za-z_][\w-]*")
+NAME = re.compile(r"[.#][A-Za-z_][\w-]*")
 _NAMED_AT_THE_END = re.compile(r"[.#\[][^ >]*$")
 
 
@@ -21,7 +21,7 @@ def proposals(
 ) -> list[Proposal]:
     """The most trustworthy first. The author's own selector, renamed, keeps what they knew."""
     costs: dict[Proposal, float] = {}
-    for rank, holder in enumerate(holders[:3]):
+    for rank, holder in enumerate([holder for holder in holders if not holder.is_labelled][:3]):
         fresh = [
             (proposal, cost)
             for proposal, cost in candidates((holder.node, holder.pseudo), pairing.new_scope, name)
@@ -52,25 +52,34 @@ def either(old: str, new: str) -> str | None:
 
 def _edited(css: str, node: Node, pairing: Pairing) -> Iterator[tuple[str, float]]:
     near = [n for own in islice(lineage(node), 8) for n in (own, _previous(own)) if n]
-    names = (name for n in near for name in names_of(n) if name not in pairing.old.names)
-    new_names = [*dict.fromkeys(filter(_NAME.fullmatch, names))]
+    unseen = (name for n in near for name in names_of(n) if name not in pairing.old.names)
+    new_names = [*dict.fromkeys(filter(NAME.fullmatch, unseen))]
     tags = [*dict.fromkeys(n.tag for n in near[:4] if n.tag)]
     for one in css.split(",") if "(" not in css else [css]:
         options = [_options(part, new_names, tags) for part in _TOKEN.split(one.strip())]
         for choice in islice(product(*options), MAX_RENAMINGS):
-            yield " ".join("".join(p for p, _ in choice).split()), 1 + sum(c for _, c in choice)
-    others = (m.node for m in select(css, pairing.new_scope) if m.node.mem_id != node.mem_id)
-    extra = {name for other in others for name in names_of(other)} - {*names_of(node)}
-    yield from ((f"{css}:not({name})", 5) for name in sorted(extra) if _NAME.fullmatch(name))
+            parts = [part for part, _ in choice]
+            if len(names := [p for p in parts if p in new_names]) == len({*names}):
+                yield " ".join("".join(parts).split()), 1 + sum(cost for _, cost in choice)
+    yield from ((f"{css}:not({rival})", 5) for rival in _rivals(css, node, pairing))
+
+
+def _rivals(css: str, node: Node, pairing: Pairing) -> Iterator[str]:
+    """What sets apart the other elements that the selector matches."""
+    own = {name for around in lineage(node) for name in names_of(around)}
+    for other in select(css, pairing.new_scope)[:4]:
+        for distance, around in enumerate(islice(lineage(other.node), 4)):
+            names = (name for name in names_of(around) if name not in own and NAME.fullmatch(name))
+            yield from (f"{name} *" if distance else name for name in names)
 
 
 def _options(part: str, names: list[str], tags: list[str]) -> list[tuple[str, float]]:
     """What a part of a selector may have become, and how unlikely that is."""
     if part == ">":
         return [(part, 0), (" ", 1)]
-    if _NAME.fullmatch(part):
-        costs = {name: _renaming_cost(part, name) for name in names}
-        return [(part, 0), *sorted(costs.items(), key=lambda option: option[1])[:6]]
+    if NAME.fullmatch(part):
+        costs = {name: _renaming_cost(part, name) + far / 20 for far, name in enumerate(names)}
+        return [(part, 0), *sorted(costs.items(), key=lambda option: option[1])[:12]]
     if part.isalnum():
         return [(part, 0), *((tag, 2.5) for tag in tags if tag != part)]
     return [(part, 0)]

@@ -15,6 +15,7 @@ from ekwscraper.store.backend import SEPARATOR
 from ekwscraper.store.rows import Entry, Run, Visit
 
 ERASED = "[erased]"
+FEW_RECORDS = 10
 
 
 @dataclass
@@ -134,16 +135,21 @@ class _Trace:
         staged, visits = self._store.staged(run), self._store.visits(run)
         staged.delete([name for name, _ in staged.items(self._key + SEPARATOR)])
         quotes_it = run.page in self.pages or any(map(self._is_named_in, run.evidence))
+        # The visits of an old run are gone, and a small one may have been about this record.
+        has_met_it = not visits.keys() and run.counts.get("records", 0) < FEW_RECORDS
         for subject, visit in visits.items():
             if self._is_own(visit):
-                quotes_it |= bool(visit.violations)
+                has_met_it, quotes_it = True, quotes_it or bool(visit.violations)
                 visits.delete([subject])
             elif self._redact(visit):
                 visits.put({subject: visit})
         if run.evidence and (quotes_it or self._is_named_in(run.next_step)):
             run.evidence, run.page = ["Its evidence was erased with a record."], None
             run.next_step = "" if self._is_named_in(run.next_step) else run.next_step
-            self._store.save_run(run)
+        if has_met_it and not run.sample:
+            # The median of a few records is one record's value.
+            run.statistics["fields"] = {}
+        self._store.save_run(run)
 
     def _is_named_in(self, text: str) -> bool:
         return self._mention.search(text) is not None or any(s in text for s in self._subjects)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Literal
 
+from ekwscraper.alerts import announce
 from ekwscraper.errors import StoreError, UserError
 from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.reading.page import RawPage
@@ -103,12 +104,15 @@ def running(
     # Kept pages are read again, so that one parser has read all that the run publishes.
     store.staged(run).clear()
     store.save_run(run)
+    opened = OpenRun(store, source, run, lease, reusable)
     try:
-        yield OpenRun(store, source, run, lease, reusable)
+        yield opened
     except BaseException as error:
         with suppress(StoreError):
             _end_early(store, run, error)
         raise
+    finally:
+        announce(opened)
 
 
 def require_origin(store: Store, source: str, origin: Origin | None) -> None:
@@ -143,9 +147,15 @@ def _end_early(store: Store, run: Run, error: BaseException) -> None:
     store.save_run(run)
 
 
+def was_stopped_by_values(run: Run) -> bool:
+    """The pages that passed beside the misread ones may be misread too."""
+    about_values = (Diagnosis.IMPLAUSIBLE_VALUES, Diagnosis.LOCALE, Diagnosis.IDENTITY)
+    return run.sample and run.verdict is Verdict.STOPPED and run.diagnosis in about_values
+
+
 def _unfinished(store: Store, source: str, scope: str) -> tuple[Run | None, set[str]]:
     last = next((r for r in store.runs(source) if (r.kind, r.scope) == ("crawl", scope)), None)
-    if last is None or last.verdict is not Verdict.STOPPED:
+    if last is None or last.verdict is not Verdict.STOPPED or was_stopped_by_values(last):
         return None, set()
     reusable, active = set(), last.started
     for visit in store.visits(last).values():

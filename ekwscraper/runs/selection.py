@@ -14,6 +14,7 @@ from ekwscraper.registry import AnySource
 from ekwscraper.runs.dossiers import is_unplaced
 from ekwscraper.runs.drift import drifts
 from ekwscraper.runs.layouts import Layouts
+from ekwscraper.runs.open_run import was_stopped_by_values
 from ekwscraper.runs.quarantine import arrival, waiting
 from ekwscraper.store import Store
 from ekwscraper.store.backend import batched
@@ -99,8 +100,11 @@ class Selection:
         run = self.store.run(id)
         if run.source != self.source.name:
             raise UserError(f"Run {id} is of {run.source}, not {self.source.name}.")
-        if run.verdict is Verdict.ROLLED_BACK and run.parser_version == self.source.parser_version:
-            raise UserError(f"Run {id} was rolled back, and today's parser would read the same.")
+        if was_stopped_by_values(run) and run.parser_version == self.source.parser_version:
+            raise UserError(
+                f"Run {id} was stopped by its values ({run.diagnosis}), and today's parser would "
+                "read the same. Mend the definition, or crawl again."
+            )
         if not self._visits([run], lambda visit: True, whole=True):
             raise UserError(f"Run {id} has no stored pages. They may have expired.")
 
@@ -158,7 +162,8 @@ class Selection:
             for visit in filter(wanted, self._with_pages(run)):
                 found, pick = found + 1, Pick.of(visit, run.id)
                 free = pick.failed and not self._keeps_entries(run)
-                if run.verdict in DISPUTED and not (whole or free):
+                is_disputed = run.verdict in DISPUTED or was_stopped_by_values(run)
+                if is_disputed and not (whole or free):
                     held[visit.subject] = run
                 elif self.picks.get(visit.subject, pick).time <= pick.time:
                     self.picks[visit.subject] = pick

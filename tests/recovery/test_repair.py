@@ -1,0 +1,177 @@
+from datetime import UTC, datetime
+
+import pytest
+import yaml
+
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.source import Dossier
+from ekwscraper.registry import build_source, definition_file, load_source
+from ekwscraper.repair.edit import add_layout, widen
+from ekwscraper.repair.evidence import Evidence, Sample, Unproven
+from ekwscraper.repair.propose import propose
+from ekwscraper.runs.repairing import diagnose
+from ekwscraper.sandbox.server import Request
+from ekwscraper.sandbox.shop import LIES, Shop, rewrite
+from ekwscraper.sandbox.viewer import clean
+
+SHOP = definition_file("shop").read_text(encoding="utf-8")
+PRICE = r'<span class="price">([^<]*)</span>'
+EVERY_CLASS = rewrite(r'class="([\w-]+)"', r'class="new-\1"')
+
+
+def build(text):
+    return build_source("shop", text.encode(), "shop.yaml")
+
+
+def dossiers(shop):
+    def get(path, role):
+        body = shop(Request("GET", path, {}, {}, {}, 0)).body.encode()
+        return RawPage(f"http://shop.test{path}", body, datetime.now(UTC), role=role)
+
+    listing = get("/catalog", "listing")
+    pages = [get(product.path, "item") for product in shop.products]
+    return [Dossier(page.url, (page, listing)) for page in pages]
+
+
+def repaired(fault, text=SHOP, pages=5):
+    """What each page gives once the first refused ones have been repaired, and what it should."""
+    shop, source = Shop(items=20, seed=3), build(text)
+    before = dossiers(shop)
+    shop.set(fault=fault)
+    now = dossiers(shop)
+    known = [{record.key: record.fields for record in source.read(d).records} for d in before]
+    samples = [Sample(*s) for s in zip(now, before, known, strict=True)]
+    refused = [sample for sample in samples if source.read(sample.now).violations]
+    assert refused
+    new = build(propose(Evidence(text, build, refused[:pages])).text)
+    return [{record.key: record.fields for record in new.read(d).records} for d in now], known
+
+
+def truth_of(records):
+    names = ("sku", "title", "price", "currency", "in_stock")
+    return [
+        {name: r[name] for name in names}
+        | {"offers": [{"seller": o["seller"], "price": o["price"]} for o in r["offers"]]}
+        for r in records
+    ]
+
+
+@pytest.mark.parametrize("fault", ["price_class", "ab_layout", "old_price_first", "offers_wrapper"])
+def test_repair_and_one_crawl_bring_the_shop_back(shop, product, fault):
+    shop.set(fault=fault)
+    is_broken, asked = product.crawl("shop", shop.server.url).code != 0, len(shop.requests)
+    done = product.run("repair", "shop", "--apply")
+    assert (done.code, len(shop.requests)) == (0, asked), done
+    if is_broken:
+        written = (product.home / "selectors/shop.yaml").read_text(encoding="utf-8")
+        assert written.startswith("# Overrides the bundled shop.yaml")
+        assert SHOP in written
+        assert "+layouts:" in done.out
+        assert product.crawl("shop", shop.server.url).code == 0
+    else:
+        assert "nothing to repair" in done.out
+    exported = product.export("shop")
+    assert truth_of(exported) == shop.truth()
+    assert not any(record["_meta"]["stale"] for record in exported)
+
+
+@pytest.mark.parametrize("fault", ["cents", "wrong_item", "softblock_all"])
+def test_nothing_is_proposed_for_a_fault_that_is_not_the_layout(shop, product, fault):
+    shop.set(fault=fault)
+    product.crawl("shop", shop.server.url, "-s", "RETRY_PATIENCE=0")
+    done = product.run("repair", "shop", "--apply")
+    assert (done.code, "no repair is proposed" in done.out) == (4, True)
+    assert not (product.home / "selectors").exists()
+
+
+def test_a_redesign_is_repaired_listing_first(shop, product):
+    shop.set(fault=EVERY_CLASS)
+    for _ in range(3):
+        if product.crawl("shop", shop.server.url).code == 0:
+            break
+        done = product.run("repair", "shop", "--apply")
+        assert done.code in (0, 3), done
+    assert truth_of(product.export("shop")) == shop.truth()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        rewrite(PRICE, r'<b class="css-1a2b3c">\1</b>'),
+        rewrite('class="card-price"', 'class="card-amount"'),
+        rewrite('<section class="offers">', '<section class="sellers">'),
+        rewrite(r'(<p class="stock">.*?</p>)(.*</article>)', r"\2\1"),
+        rewrite("h1", "h2", on=rewrite('class="(product-title|description)"', r'class="x-\1"')),
+    ],
+)
+def test_a_markup_change_reads_as_before(fault):
+    read, known = repaired(fault)
+    assert read == known
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        rewrite(PRICE, ""),  # The best offer and the card still show it.
+        rewrite(PRICE, r'<del class="amount">\1</del>'),
+        rewrite(PRICE, r'<span class="amount" hidden>\1</span>'),
+        rewrite(PRICE, r'<span class="shipping">\1</span>'),
+        rewrite(PRICE, r'<div class="related"><span class="amount">\1</span></div>'),
+        rewrite(PRICE, r'<span class="amount">\1</span> per month'),
+        rewrite('class="price"', 'class="amount"', on=LIES["cents"]),
+    ],
+)
+def test_a_value_that_only_coincides_is_no_repair(fault):
+    with pytest.raises(Unproven):
+        repaired(fault)
+
+
+def test_two_pages_are_too_little_evidence():
+    with pytest.raises(Unproven, match="Too little evidence"):
+        repaired("price_class", pages=2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("csTTytul", "naglowek", "title: [csTTytul, naglowek]"),
+        ("contentDzialu", "tresc", "content: '#contentDzialu, #tresc'"),
+        ("Suma (słownie), waluta", "Kwota", "Kwota: sum"),
+    ],
+)
+def test_a_register_only_gets_a_proposal(product, sqlite, bring, old, new, line):
+    registers = [clean(seed, "flat") for seed in (1, 2, 3)]
+    for register in registers:
+        register.add_mortgage(1000)
+    bring(sqlite, *registers, days_ago=3)
+    bring(sqlite, *registers, edit=lambda role, html: html.replace(old, new))
+    found = diagnose(sqlite, load_source("ekw"))
+    assert (found.obstacle, found.applicable) == (None, False)
+    assert line in found.repair.text
+
+
+@pytest.mark.parametrize(
+    "layouts",
+    [
+        "",
+        "layouts:\n",
+        "layouts: {}\n",
+        "layouts: {repair_1: {within: b}}  # mine\n",
+        "layouts:\n    repair_1:\n        within: b  # mine\n\n# Next.\nlocale: pl_PL",
+    ],
+)
+def test_editing_keeps_comments_and_other_layouts(layouts):
+    text = f"# Żółty.\nlisting: {{items: a}}  # Cards.\n{layouts}"
+    edited = widen(
+        widen(add_layout(text, {"within": "#c"}), "listing", "items", "a, b"),
+        "listing",
+        "next",
+        "#n",
+    )
+    before, after = yaml.safe_load(text), yaml.safe_load(edited)
+    assert [*after.pop("layouts").values()] == [
+        *(before.pop("layouts", 0) or {}).values(),
+        {"within": "#c"},
+    ]
+    assert after == before | {"listing": {"items": "a, b", "next": "#n"}}
+    assert edited.count("# ") == text.count("# ")
