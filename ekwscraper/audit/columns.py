@@ -22,7 +22,11 @@ _UNRENDERED = re.compile(
 
 
 class Length(int):
-    """What a list or a table has in its own column."""
+    """What a list has in its own column."""
+
+
+class Size(Length):
+    """That of a table of named values. One more name in it is a new field, and no change."""
 
 
 Cells = dict[str, list[Any]]
@@ -44,7 +48,7 @@ def _collect(found: Cells, path: str, value: Any) -> None:
     elif isinstance(value, dict):
         for name, inner in value.items():
             _collect(found, f"{path}.{name}", inner)
-        value = None if path.endswith("[]") else Length(len(value)) or None
+        value = None if path.endswith("[]") else Size(len(value)) or None
     if value is not None and value != "":
         found.setdefault(path, []).append(value)
 
@@ -107,6 +111,8 @@ class Column:
             if self.is_numeric and (same := number(old[0])) is not None:
                 self.pairs.add((same, same))
             return False
+        if isinstance(old[0], Size) and isinstance(new[0], Size) and new[0] > old[0]:
+            return False
         self.note("changed", page)
         self.edits.add(Edit(digest(str(old)), digest(str(new)), page))
         if len(old) == len(new):
@@ -135,7 +141,7 @@ class Column:
             factor = max(abs(new / old), abs(old / new))
             if factor >= LEAP or (old < 0) != (new < 0):
                 self.note("leapt", page)
-            if abs(factor - 10) < 0.01 or any(0.9 < factor / f < 1.1 for f in (100, 1000)):
+            if any(0.9 < factor / f < 1.1 for f in (100, 1000)):
                 self.note("rescaled", page)
 
     def note(self, event: str, page: str | None) -> None:

@@ -25,7 +25,7 @@ def fingerprint(body: bytes) -> Fingerprint:
     """The tags and classes of a page's main part, or the keys of a JSON document."""
     if _JSON.match(body):
         return _names(frozenset(_JSON_KEY.findall(body)), frozenset())
-    if body.startswith(b"%PDF"):
+    if body.startswith((b"%PDF", b"\x89PNG")):
         return frozenset()
     start, end = body.find(b"<main"), body.rfind(b"</main>")
     start, end = (start, end) if 0 <= start < end else (0, len(body))

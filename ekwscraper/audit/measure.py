@@ -47,7 +47,11 @@ class Measures:
     @property
     def days(self) -> float:
         """How long the records have had to change since they were last read."""
-        return median(self._gaps.items or [0.0])
+        gap, evidence = median(self._gaps.items or [0.0]), self._evidence
+        if evidence.sample and evidence.history and (last := evidence.history[0].get("time")):
+            # An incremental crawl vouches for what it does not fetch.
+            return min(gap, _days(datetime.fromisoformat(last), evidence.now))
+        return gap
 
     def _add(self, comparison: Comparison) -> None:
         before, after, page = comparison.before, comparison.after, comparison.page
@@ -74,13 +78,16 @@ class Measures:
                 self.alarms[alarm] += 1
                 self.pages.setdefault(alarm, page)
         if self._by_column:
-            self._compare(cells(before) if is_changed else new, new, page)
+            changed = self._compare(cells(before) if is_changed else new, new, page)
+            if is_changed:
+                self._compare_rows(before, after, changed, page)
 
-    def _compare(self, old: Cells, new: Cells, page: str | None) -> None:
+    def _compare(self, old: Cells, new: Cells, page: str | None) -> list[str]:
+        """Gives the columns that changed."""
         columns = {name: column for name in old if (column := self._column(name))}
         changed = [n for n, column in columns.items() if column.compare(old[n], new.get(n), page)]
         if old is new:
-            return
+            return changed
         repriced = any(columns[name].kind == "amount" for name in changed)
         for name in columns.keys() - new.keys():
             # A former price goes when the price moves.
@@ -92,6 +99,22 @@ class Measures:
             if name < other and new[other] == old[name] and columns[name].kind != "flag":
                 self.swaps[name, other] += 1
                 self.pages.setdefault(f"{name} {other}", page)
+        return changed
+
+    def _compare_rows(
+        self, before: Fields, after: Fields, changed: list[str], page: str | None
+    ) -> None:
+        """What no single column shows: rows that repeat, and cells that moved between rows."""
+        for name, rows in after.items():
+            old, column = before.get(name), self.columns.get(name)
+            if not (column and old and rows and isinstance(old, list) and isinstance(rows, list)):
+                continue
+            was, now = Counter(map(str, old)), Counter(map(str, rows))
+            if len(now) < len(rows) and len(was) == len(old):
+                column.note("repeated", page)
+            has_same_cells = cells({name: old}).keys() == cells({name: rows}).keys()
+            if was != now and has_same_cells and not any(c.startswith(name) for c in changed):
+                column.note("misaligned", page)
 
     def _column(self, name: str) -> Column | None:
         if name not in self.columns and len(self.columns) < MAX_COLUMNS:

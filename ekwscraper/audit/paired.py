@@ -57,8 +57,11 @@ class _Field:
 
     def findings(self) -> Iterator[Finding]:
         yield from self._losses()
+        yield from self._rows()
         if self.events["changed"]:
-            yield from self._factors()
+            # A table of characteristics mixes units, and its entries get corrected.
+            if self._is_top or "[]" in self.name:
+                yield from self._factors()
             yield from self._collapse()
             yield from self._shift()
             yield from self._changes()
@@ -80,6 +83,12 @@ class _Field:
                     yield self._hold(event, words, had, diagnosis)
                 else:
                     yield self._warn(event, words, had)
+
+    def _rows(self) -> Iterator[Finding]:
+        faults = {"repeated": "repeats a row in", "misaligned": "has cells in other rows in"}
+        for event, words in faults.items():
+            if self._is_unusual(event, self.kept, OTHERS_CHANGE) and self.events[event] > FEW:
+                yield self._hold(event, words, self.kept, Diagnosis.LAYOUT_CHANGED)
 
     def _factors(self) -> Iterator[Finding]:
         words = "moved its decimal point in"

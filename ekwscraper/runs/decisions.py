@@ -3,6 +3,7 @@
 import getpass
 from collections.abc import Iterator
 
+from ekwscraper.alerts import announce
 from ekwscraper.errors import UserError
 from ekwscraper.registry import load_source
 from ekwscraper.runs.baseline import baseline, is_promoted
@@ -36,6 +37,7 @@ def promote(store: Store, id: int, reason: str, who: str | None = None) -> Run:
             run.diagnosis, run.evidence, run.page = None, [], None
         publish(opened, tally, baseline(store, run))
         store.backend.sync()
+        announce(opened)
     return run
 
 
@@ -110,6 +112,3 @@ def current_user() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         return "unknown"
-
-
-_user = current_user

@@ -91,7 +91,7 @@ def _verdict(opened: OpenRun, tally: Tally, judgement: Judgement) -> Verdict:
 def _note(run: Run, tally: Tally, judgement: Judgement, verdict: Verdict) -> None:
     run.counts |= tally.counts
     run.findings += judgement.findings
-    run.statistics |= judgement.statistics
+    run.statistics |= judgement.statistics | {"low_confidence": tally.low_confidence}
     if verdict is not Verdict.PUBLISHED:
         run.diagnosis, run.evidence = judgement.diagnosis, list(judgement.evidence)
         run.page, run.next_step = judgement.page, judgement.next_step

@@ -30,6 +30,7 @@ class Tally:
     pending: set[str] = field(default_factory=set)
     layouts: Census = field(default_factory=lambda: defaultdict(Counter))
     sound_layouts: Census = field(default_factory=lambda: defaultdict(Counter))
+    low_confidence: int = 0
     _reread: set[int] = field(default_factory=set)
 
     @property
@@ -42,6 +43,8 @@ class Tally:
 
     def add(self, visit: Visit) -> None:
         self.counts[visit.status.value] += 1
+        remarks = (*visit.violations, *visit.warnings)
+        self.low_confidence += any(remark.check == "low_confidence" for remark in remarks)
         if visit.status in (Status.PARSED, Status.QUARANTINED):
             self._add_layouts(visit)
         if visit.status.is_failure:

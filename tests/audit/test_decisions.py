@@ -1,6 +1,6 @@
 import csv
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import count
 
 import pytest
@@ -10,6 +10,7 @@ from ekwscraper.registry import load_source
 from ekwscraper.runs.decisions import promote, rollback
 from ekwscraper.runs.importing import import_files
 from ekwscraper.runs.versions import differences
+from ekwscraper.sandbox.viewer import WARSAW, clean, save
 from ekwscraper.store import open_store
 from ekwscraper.store.rows import now
 from tests import ledger
@@ -89,6 +90,27 @@ def test_an_erased_record_does_not_come_back(bring, store):
     rollback(store, "ledger")
     assert state(store) == {"ab": -1}
     assert {version.key for version in store.records("ledger").history()} == {"ab"}
+
+
+def test_many_mortgages_vanishing_at_once_hold_an_import(product, tmp_path):
+    registers, source = [clean(seed) for seed in range(4)], load_source("ekw")
+    mortgages = [register.add_mortgage(450_000, "PLN") for register in registers]
+
+    def bring(day):
+        for register in registers:
+            save(register, tmp_path / str(day), datetime(2026, 3, day, 12, tzinfo=WARSAW))
+        return import_files(store, source, [tmp_path / str(day)], {})
+
+    with open_store() as store:
+        bring(1)
+        for register, mortgage in zip(registers, mortgages, strict=True):
+            register.strike(mortgage)
+        held = bring(2)
+        assert held.evidence == ["Mortgage vanished in 4 of 4 records at once."]
+        assert all(e.fields["mortgages"] and e.doubt for e in store.records("ekw").all())
+        promote(store, held.id, "The bank confirms it")
+        lines = [line for found in differences(store, source, 1, 3) for line in found.lines]
+        assert sum(line.startswith("Removed mortgage") for line in lines) == 4
 
 
 def test_changes_history_and_age(product, tmp_path):

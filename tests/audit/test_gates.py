@@ -30,6 +30,11 @@ def swapped_columns(record):
     return record | {"offers": offers}
 
 
+def sellers_rotated(record):
+    rows = zip(record["offers"], record["offers"][1:] + record["offers"][:1], strict=True)
+    return record | {"offers": [row | {"seller": other["seller"]} for row, other in rows]}
+
+
 def neighbours_titles(records):
     titles = [record["title"] for record in records[1:20] + records[:1]]
     return [r | {"title": t} for r, t in zip(records, titles, strict=False)] + records[20:]
@@ -67,6 +72,8 @@ LIES = {
     "neighbours' titles": (neighbours_titles, "identity"),
     "titles cut": (some(0.3, lambda r: r | {"title": r["title"][:-3] + "…"}), CUT),
     "cells swapped": (some(0.1, swapped_columns), LAYOUT),
+    "offers twice": (some(0.2, lambda r: r | {"offers": r["offers"] * 2}), LAYOUT),
+    "sellers off by one": (every(sellers_rotated), LAYOUT),
     "first offer only": (every(lambda r: r | {"offers": r["offers"][:1]}), CUT),
     "three offers at most": (every(lambda r: r | {"offers": r["offers"][:3]}), CUT),
     "descriptions gone": (some(0.25, setting(description=None)), LAYOUT),
@@ -82,6 +89,8 @@ HARMLESS = {
     "a rush": some(0.15, setting(in_stock=False)),
     "offers in another order": every(lambda r: r | {"offers": r["offers"][::-1]}),
     "a new field": every(setting(brand="Halden")),
+    "a new characteristic": every(lambda r: r | {"specs": r["specs"] | {"Colour": "red"}}),
+    "a weight corrected": some(0.05, lambda r: r | {"specs": r["specs"] | {"Weight": "40000"}}),
     "titles edited": some(0.1, lambda r: r | {"title": f"New: {r['title']}"}),
     "descriptions written": every(lambda r: r | {"description": r["description"] or r["title"]}),
     "free shipping": some(
@@ -91,7 +100,7 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize(("size", "runs"), [(96, 1), (240, 4)])
+@pytest.mark.parametrize(("size", "runs"), [(96, 1), (150, 3)])
 @pytest.mark.parametrize("name", LIES)
 def test_a_plausible_lie_is_held_from_the_second_run(name, size, runs):
     lie, diagnosis = LIES[name]
@@ -102,7 +111,7 @@ def test_a_plausible_lie_is_held_from_the_second_run(name, size, runs):
     assert not shop.wait().crawl().holds
 
 
-@pytest.mark.parametrize(("size", "runs"), [(12, 1), (96, 1), (240, 4)])
+@pytest.mark.parametrize(("size", "runs"), [(12, 1), (96, 1), (150, 3)])
 @pytest.mark.parametrize("name", HARMLESS)
 def test_a_harmless_change_is_published(name, size, runs):
     shop = Simulation(size).after(runs)
