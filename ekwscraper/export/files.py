@@ -5,7 +5,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -16,11 +16,12 @@ from pydantic_core import to_json
 from ekwscraper.errors import UserError
 from ekwscraper.export.cells import defused
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Row, View
+from ekwscraper.reading.view import Alarm, Row, View
 
 Sheets = dict[str, list[Row]]
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
+WIDEST = 60
 CUT = "… [cut: too long for a cell; JSON Lines has all of it]"
 
 
@@ -29,12 +30,16 @@ def write_jsonl(records: Iterable[Fields], out: IO[bytes]) -> None:
         out.write(to_json(record) + b"\n")
 
 
+def kind_of(path: Path) -> str:
+    if (kind := path.suffix.lower()) not in (".jsonl", ".csv", ".xlsx"):
+        raise UserError(f"{path.name}: the name must end in .jsonl, .csv or .xlsx.")
+    return kind
+
+
 def export_file(
     path: Path, records: Iterable[Fields], sheets_of: Callable[[Fields], Sheets]
 ) -> None:
-    kind = path.suffix.lower()
-    if kind not in (".jsonl", ".csv", ".xlsx"):
-        raise UserError(f"{path.name}: the name must end in .jsonl, .csv or .xlsx.")
+    kind = kind_of(path)
     with _replacing(path) as draft:
         if kind == ".jsonl":
             with draft.open("wb") as out:
@@ -66,13 +71,15 @@ class _Workbook(SpooledTemporaryFile[bytes]):
 
     def __init__(self, records: Iterable[Sheets]) -> None:
         super().__init__(4 * 2**20)
-        self.columns: dict[str, dict[str, None]] = {}
+        self.columns: dict[str, dict[str, int]] = {}
+        """By sheet, each column with the length of its longest value."""
         self._count = 0
         for sheets in records:
             for name, rows in sheets.items():
                 columns = self.columns.setdefault(name, {})
                 for row in rows:
-                    columns |= dict.fromkeys(row)
+                    for column, value in row.items():
+                        columns[column] = max(columns.get(column, 0), len(str(value)))
             pickle.dump(sheets, self)
             self._count += 1
 
@@ -101,13 +108,17 @@ def _write_xlsx(workbook: _Workbook, path: Path) -> None:
     book = Workbook(path, {"constant_memory": True})
     bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
     decimals = [book.add_format({"num_format": "#,##0." + "0" * (n or 1)}) for n in range(7)]
+    alarm = book.add_format(
+        {"num_format": "@", "bold": True, "font_color": "#9C0006", "bg_color": "#FFC7CE"}
+    )
+    day, minute = (book.add_format({"num_format": f"yyyy-mm-dd{t}"}) for t in ("", " hh:mm"))
     sheets, lines = {}, dict.fromkeys(workbook.columns, 0)
     for name, columns in workbook.columns.items():
         sheet = sheets[name] = book.add_worksheet(name[:31])
         sheet.freeze_panes(1, 1)
-        for place, column in enumerate(columns):
+        for place, (column, longest) in enumerate(columns.items()):
             sheet.write_string(0, place, column, bold)
-            sheet.set_column(place, place, max(18, len(column) + 4))
+            sheet.set_column(place, place, min(max(longest, len(column)) + 4, WIDEST))
     for name, row in workbook.rows():
         sheet, line = sheets[name], lines[name] + 1
         lines[name] = line
@@ -118,7 +129,9 @@ def _write_xlsx(workbook: _Workbook, path: Path) -> None:
                 case str() if len(value) > XLSX_CELL:
                     sheet.write_string(line, place, value[: XLSX_CELL - len(CUT)] + CUT, text)
                 case str():
-                    sheet.write_string(line, place, value, text)
+                    sheet.write_string(line, place, value, alarm if type(value) is Alarm else text)
+                case date():
+                    sheet.write_datetime(line, place, value, day if type(value) is date else minute)
                 case Decimal() if places := len(f"{value:f}".partition(".")[2]):
                     sheet.write_number(line, place, value, decimals[min(places, 6)])
                 case _:

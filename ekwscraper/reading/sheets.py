@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, datetime, time
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -19,6 +19,12 @@ _SAVE_AS = "Save the list as XLSX, CSV or plain text."
 
 Row = tuple[int, list[str]]
 """The line number that an editor or Excel shows, and the cells."""
+
+
+class Typed(str):
+    """The text of a cell that its workbook holds as a number or a date."""
+
+    value: float | date
 
 
 @dataclass(frozen=True)
@@ -75,10 +81,14 @@ def _workbook(content: bytes, origin: str) -> list[Sheet]:
 
 def _cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
-    return str(value)
+        value = int(value)
+    elif isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if not isinstance(value, int | float | date):
+        return str(value)
+    cell = Typed(value)
+    cell.value = value
+    return cell
 
 
 def _text_rows(text: str, origin: str) -> list[Row]:
@@ -101,6 +111,10 @@ def _text_rows(text: str, origin: str) -> list[Row]:
 
 
 def _filled(rows: list[Row]) -> list[Row]:
-    # ="007" is how exports keep Excel from dropping the zeros.
-    bare = [(n, [re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in row]) for n, row in rows]
+    bare = [(line, list(map(_bare, cells))) for line, cells in rows]
     return [(line, cells) for line, cells in bare if any(cells)]
+
+
+def _bare(cell: str) -> str:
+    # ="007" is how exports keep Excel from dropping the zeros.
+    return cell if isinstance(cell, Typed) else re.sub(r'^="(.*)"$', r"\1", cell.strip())

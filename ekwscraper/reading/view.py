@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
 from ekwscraper.reading.outcome import Fields
 
-Cell = str | int | Decimal | bool | None
+Cell = str | int | float | Decimal | date | bool | None
 """A spreadsheet keeps `str` as text and the numbers as numbers."""
 Row = dict[str, Cell]
+
+
+class Alarm(str):
+    """Text that a workbook shows so that it cannot be missed."""
 
 
 @dataclass(frozen=True)

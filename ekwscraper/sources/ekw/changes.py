@@ -1,13 +1,74 @@
 """What happened in a register between two checks, the most pressing first."""
 
+import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 from ekwscraper.reading.outcome import Fields
 from ekwscraper.sources.ekw import phrases
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.sources.ekw.wording import term
 
-_PARTS = {
+
+@dataclass(frozen=True)
+class Change:
+    kind: Literal["new", "changed", "removed"]
+    field: str
+    """The record's name for what changed."""
+    section: str
+    before: Fields | None = None
+    after: Fields | None = None
+    """Both are None for a part that is compared as a whole, such as the parcels."""
+
+
+@dataclass(frozen=True)
+class _Kind:
+    noun: str
+    names: Callable[[Fields], set[str]]
+    """Two that share a name are the same one."""
+    essence: Callable[[Fields], object]
+    """What the current and the full view both show, and in the same words."""
+    text: Callable[[Fields], str]
+
+
+def _journals(application: Fields) -> set[str]:
+    """The court adds its own number to a notary's later, and only one view pads it with zeros."""
+    numbers = (application["journal"] or application["text"]).split(";")
+    return {" ".join(word.lstrip("0") for word in re.findall(r"\w+", n)) for n in numbers}
+
+
+def _name(party: Fields) -> str:
+    """Only the full view tells a double surname from two words."""
+    return " ".join(party["name"].replace("-", " ").split())
+
+
+def _mortgage(mortgage: Fields) -> object:
+    said = ("kind", "amount", "currency", "priority", "co_encumbered")
+    return [mortgage[name] for name in said], sorted(map(_name, mortgage["creditors"]))
+
+
+def _entry(entry: Fields) -> object:
+    return entry["kind"], entry["text"], entry["priority"], sorted(map(_name, entry["parties"]))
+
+
+_LISTS = {
+    "pending_applications": _Kind(
+        "pending application",
+        _journals,
+        lambda application: None,
+        lambda application: f"section {application['section']}, {application['text']}",
+    ),
+    "mortgages": _Kind("mortgage", lambda m: {m["number"]}, _mortgage, phrases.mortgage),
+    "entries": _Kind("entry in section III", lambda e: {e["number"]}, _entry, phrases.entry),
+    "owners": _Kind(
+        "owner", lambda o: {f"{o['right']} {_name(o)}"}, lambda o: o["shares"], phrases.holding
+    ),
+}
+_SECTION_OF = {
+    "mortgages": "IV",
+    "entries": "III",
+    "owners": "II",
     "parcels": "I-O",
     "buildings": "I-O",
     "flat": "I-O",
@@ -15,37 +76,33 @@ _PARTS = {
     "rights": "I-Sp",
     "flat_shares": "II",
 }
-_BY_SECTION = ("migration_comments", "remarks", "unfamiliar_fields")
+_IN_ANY_SECTION = ("migration_comments", "remarks", "unfamiliar_fields")
+_WORDED_BY_VIEW = ("details", "basis", "further_basis", "label")
+
+
+def differences(before: Fields, after: Fields) -> Iterator[Change]:
+    """What one check did not read has neither appeared nor gone."""
+    unread = {*before["missing_sections"], *after["missing_sections"]}
+    for field in dict.fromkeys((*_LISTS, *_SECTION_OF, *_IN_ANY_SECTION)):
+        for section in [_SECTION_OF[field]] if field in _SECTION_OF else reversed(SECTIONS):
+            if section in unread:
+                continue
+            old, new = (_parts(record, field, section) for record in (before, after))
+            one_view = _view(before, section) == _view(after, section)
+            if field in _LISTS:
+                yield from _compare(field, section, old, new, one_view)
+            elif old != new and (one_view or _across_views(old) != _across_views(new)):
+                yield Change("changed", field, section)
 
 
 def changes(before: Fields, after: Fields) -> list[str]:
-    # What one check did not read has neither appeared nor gone.
-    read = set(SECTIONS) - {*before["missing_sections"], *after["missing_sections"]}
-
-    def both(field: str) -> list[list[Fields]]:
-        return [[part for part in f[field] if part["section"] in read] for f in (before, after)]
-
     lines = []
     if before["encumbrances"] != after["encumbrances"]:
         lines.append(f"Encumbrances: {before['encumbrances']} → {after['encumbrances']}")
     if before["closure"] != after["closure"]:
         closure = phrases.joined(term(after["closure"]), after["closed_on"], separator=" on ")
         lines.append(f"Closure: {term(before['closure'])} → {closure}")
-    old, new = both("pending_applications")
-    lines += _compare("pending application", old, new, _filing, _pending)
-    if "IV" in read:
-        old, new = before["mortgages"], after["mortgages"]
-        lines += _compare("mortgage", old, new, _number, phrases.mortgage)
-    if "III" in read:
-        old, new = before["entries"], after["entries"]
-        lines += _compare("entry in section III", old, new, _number, phrases.entry)
-    if "II" in read:
-        lines += _compare("owner", before["owners"], after["owners"], _holder, phrases.holding)
-    changed = [
-        part for part, name in _PARTS.items() if name in read and before[part] != after[part]
-    ]
-    changed += [part for part in _BY_SECTION if (pair := both(part))[0] != pair[1]]
-    lines += [f"Changed: {part.replace('_', ' ')}" for part in changed]
+    lines += dict.fromkeys(map(_line, differences(before, after)))
     for name in SECTIONS:
         if (name in before["missing_sections"]) != (name in after["missing_sections"]):
             state = "not read" if name in after["missing_sections"] else "read"
@@ -53,48 +110,45 @@ def changes(before: Fields, after: Fields) -> list[str]:
     return lines
 
 
+def _parts(record: Fields, field: str, section: str) -> list[Fields]:
+    parts = record[field] if isinstance(record[field], list) else filter(None, [record[field]])
+    return [part for part in parts if part.get("section", section) == section]
+
+
+def _view(record: Fields, section: str) -> tuple[str, bool]:
+    in_full = section in (record["history"] or {}).get("sections", ())
+    return record["sections"][section]["view"], in_full
+
+
+def _across_views(parts: list[Fields]) -> list[Fields]:
+    # The two views give different details of the property as a whole.
+    shared = (part for part in parts if part.get("kind") != "property")
+    return [{name: part[name] for name in part if name not in _WORDED_BY_VIEW} for part in shared]
+
+
 def _compare(
-    noun: str,
-    before: list[Fields],
-    after: list[Fields],
-    key: Callable[[Fields], str],
-    text: Callable[[Fields], str],
-) -> Iterator[str]:
-    old, new = _keyed(before, key), _keyed(after, key)
-    for name, part in new.items():
-        if name not in old:
-            yield f"New {noun}: {text(part)}"
-        elif text(old[name]) != text(part):
-            yield f"Changed {noun}: {text(old[name])} → {text(part)}"
-        elif fields := [f for f in part if part[f] != old[name].get(f)]:
-            yield f"Changed {noun} ({', '.join(fields).replace('_', ' ')}): {text(part)}"
-    yield from (f"Removed {noun}: {text(part)}" for name, part in old.items() if name not in new)
+    field: str, section: str, before: list[Fields], after: list[Fields], one_view: bool
+) -> Iterator[Change]:
+    kind, gone = _LISTS[field], list(before)
+    for new in after:
+        namesakes = [old for old in gone if kind.names(old) & kind.names(new)]
+        if not namesakes:
+            yield Change("new", field, section, None, new)
+            continue
+        gone.remove(old := new if new in namesakes else namesakes[0])
+        if old != new and (one_view or kind.essence(old) != kind.essence(new)):
+            yield Change("changed", field, section, old, new)
+    yield from (Change("removed", field, section, old) for old in gone)
 
 
-def _keyed(parts: list[Fields], key: Callable[[Fields], str]) -> dict[str, Fields]:
-    """Namesakes stay apart."""
-    keyed: dict[str, Fields] = {}
-    for part in parts:
-        name = key(part)
-        while name in keyed:
-            name += "'"
-        keyed[name] = part
-    return keyed
-
-
-def _number(entry: Fields) -> str:
-    return str(entry["number"])
-
-
-def _holder(owner: Fields) -> str:
-    return f"{owner['right']} {owner['name']}"
-
-
-def _filing(application: Fields) -> str:
-    """Its first journal number: the court adds its own to a notary's later."""
-    journal = (application["journal"] or application["text"]).partition(";")[0]
-    return f"{application['section']} {journal}"
-
-
-def _pending(application: Fields) -> str:
-    return f"section {application['section']}, {application['text']}"
+def _line(change: Change) -> str:
+    old, new = change.before, change.after
+    if (part := new or old) is None:
+        return f"Changed: {change.field.replace('_', ' ')}"
+    noun, text = _LISTS[change.field].noun, _LISTS[change.field].text
+    if not (old and new):
+        return f"{change.kind.capitalize()} {noun}: {text(part)}"
+    if text(old) != text(new):
+        return f"Changed {noun}: {text(old)} → {text(new)}"
+    fields = ", ".join(name for name in new if new[name] != old.get(name))
+    return f"Changed {noun} ({fields.replace('_', ' ')}): {text(new)}"

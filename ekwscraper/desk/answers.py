@@ -1,0 +1,59 @@
+"""What the desk says at once about a paste or a file."""
+
+from ekwscraper.desk.intake import CLIPBOARD, Receipt
+from ekwscraper.desk.phrasing import Line, place, sentence
+from ekwscraper.desk.problems import COPY_AGAIN, SAVE_AGAIN, problem
+from ekwscraper.desk.states import Standing, State
+from ekwscraper.desk.words import Words
+
+
+def answer(t: Words, receipt: Receipt, standing: Standing | None = None) -> Line:
+    """`standing` is that of the receipt's register, afterwards."""
+    number, page = receipt.number, receipt.page
+    if receipt.outcome == "refused" or page is None:
+        cause = problem(t, receipt.violation) if receipt.violation else ""
+        advice = t(COPY_AGAIN if receipt.name == CLIPBOARD else SAVE_AGAIN)
+        return Line(t("Not saved. {cause} {advice}", cause=cause, advice=advice), "bad")
+    if receipt.outcome == "unlisted":
+        return Line(t("Not saved. {number} is not on this list.", number=number), "bad")
+    if receipt.held_run:
+        text = "{number} is saved, but the audit holds run {run}. Ask the operator to review it."
+        return Line(t(text, number=number, run=receipt.held_run), "bad")
+    if page.kind == "not_found":
+        return Line(t("The viewer did not find {number}.", number=number), "warn")
+    what = ", ".join(place(t, part) for part in receipt.parts)
+    subject = f"{number}, {what}" if what else number
+    if receipt.outcome == "older":
+        return Line(
+            t("{subject}: not used, since a later check is stored.", subject=subject), "warn"
+        )
+    if faults := _faults(t, receipt, standing):
+        text = "{subject}: saved, but it fails a check. {cause} Compare it with the viewer."
+        return Line(t(text, subject=subject, cause=faults), "bad")
+    if page.result and page.result.closed_on:
+        text = "{number} is closed. Open its full view, and copy the cover and all five sections."
+        return Line(t(text, number=number), "warn")
+    rest = _rest(t, standing) if standing else ""
+    if receipt.outcome == "again":
+        return Line(
+            t("{subject}: this one was here already. {rest}", subject=subject, rest=rest), "warn"
+        )
+    return Line(t("{subject}: saved. {rest}", subject=subject, rest=rest).strip(), "ok")
+
+
+def _faults(t: Words, receipt: Receipt, standing: Standing | None) -> str:
+    if receipt.violation:
+        return problem(t, receipt.violation)
+    if standing and standing.problems and receipt.parts != ["result"]:
+        return problem(t, standing.problems[0])
+    if standing and not all(standing.ticks.get(part, True) for part in receipt.parts):
+        return sentence(t("its entries are not consistent."))
+    return ""
+
+
+def _rest(t: Words, standing: Standing) -> str:
+    if standing.is_open and standing.lacking:
+        return t("Still to come: {names}.", names=", ".join(standing.lacking))
+    if standing.state is State.OUTDATED:
+        return t("The register is complete, but its pages are outdated.")
+    return t("The register is complete.") if standing.state is State.CURRENT else ""

@@ -1,0 +1,62 @@
+"""Reports that stay as they were, in both languages and with their pages."""
+
+import secrets
+
+from pydantic import Field
+
+from ekwscraper.desk import SOURCE
+from ekwscraper.desk.lists import RegisterList, saved_lists
+from ekwscraper.desk.report import Report, report
+from ekwscraper.desk.rows import assess
+from ekwscraper.desk.words import LANGUAGES, Mistake, Words
+from ekwscraper.store import Store
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import Pin, Row
+
+
+class Frozen(Row):
+    id: str
+    by: str
+    purpose: str
+    reports: dict[str, Report]
+    """By language. They are finished text, so no later parser or wording changes them."""
+
+
+class Shelf(Row):
+    frozen: list[Frozen] = Field(default_factory=list)
+
+
+def shelves(store: Store) -> Table[Shelf]:
+    """By register number, so `forget` erases them."""
+    return store.state(f"frozen reports/{SOURCE}", Shelf)
+
+
+def frozen_reports(store: Store, number: str) -> list[Frozen]:
+    """Newest first."""
+    return (shelves(store).get(number) or Shelf()).frozen
+
+
+def freeze(store: Store, listed: RegisterList, number: str, by: str, purpose: str) -> Frozen:
+    # Under the lease no run can publish other facts, or sweep the pages, meanwhile.
+    with store.writing(SOURCE):
+        row = assess(store, listed, [number])[number]
+        if (entry := row.standing.entry) is None:
+            raise Mistake("There is nothing to freeze: the register has not been read.")
+        reports = {code: report(store, Words(code), listed, row) for code in LANGUAGES}
+        frozen = Frozen(id=secrets.token_hex(4), by=by, purpose=purpose, reports=reports)
+        pages = {SOURCE: [page.id for page in entry.pages]}
+        for proof in reports[LANGUAGES[0]].proofs:
+            pages.setdefault(proof.source, []).append(proof.page)
+        for source, ids in pages.items():
+            store.pins(source).put({f"frozen report {frozen.id}": Pin(pages=sorted(set(ids)))})
+        shelves(store).put({number: Shelf(frozen=[frozen, *frozen_reports(store, number)])})
+        store.backend.sync()
+    return frozen
+
+
+def holders(store: Store, source: str, key: str) -> tuple[list[str], list[str]]:
+    """For `forget`: the frozen reports that it would erase, and the lists that name the key."""
+    if source != SOURCE:
+        return [], []
+    reports = [f"{f.id} of {f.reports['en'].made:%Y-%m-%d}" for f in frozen_reports(store, key)]
+    return reports, [listed.name for listed in saved_lists(store).values() if key in listed.numbers]

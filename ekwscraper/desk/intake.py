@@ -1,0 +1,219 @@
+"""Takes pasted, dropped and watched pages in, through the contracts and the run of any import."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Literal
+
+from ekwscraper.desk import SOURCE
+from ekwscraper.desk.checks import remember_checks
+from ekwscraper.desk.source import registers
+from ekwscraper.desk.trays import RESULT, Tray, is_behind, newest_date, section_ticks, trays
+from ekwscraper.hosts import origin_of
+from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
+from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage
+from ekwscraper.reading.saved import read_saved
+from ekwscraper.reading.source import Dossier
+from ekwscraper.runs.dossiers import place
+from ekwscraper.runs.finish import finish
+from ekwscraper.runs.importing import import_pages
+from ekwscraper.runs.open_run import require_origin, running
+from ekwscraper.sources.ekw.choice import DAY
+from ekwscraper.sources.ekw.model import SECTIONS
+from ekwscraper.sources.ekw.pages import Page
+from ekwscraper.store import Store
+from ekwscraper.store.head import Lease
+from ekwscraper.store.rows import PageRef, Pin, Verdict, now
+
+CLIPBOARD = "clipboard"
+_PIN = "pages that wait at the desk"
+
+
+@dataclass
+class Receipt:
+    """What became of one paste or file."""
+
+    name: str
+    outcome: Literal["refused", "unlisted", "older", "again", "taken"] = "refused"
+    number: str | None = None
+    page: Page | None = None
+    violation: Violation | None = None
+    held_run: int | None = None
+    """The audit did not publish the run that it went into."""
+
+    @property
+    def parts(self) -> list[str]:
+        if self.page is None:
+            return []
+        return [RESULT] if self.page.kind == "result" else [name for name, _ in self.page.sections]
+
+
+def pasted(html: str) -> Receipt:
+    """A paste may be anything that was in the clipboard, so one that is refused is not stored."""
+    body = html.encode(errors="replace")
+    if not html.strip():
+        return _refused(CLIPBOARD, "plain_text", "The clipboard holds no HTML.")
+    if len(body) > MAX_PAGE_BYTES:
+        return _refused(CLIPBOARD, "not_a_register", "It is too large to be a register's page.")
+    receipt = examined(RawPage(f"about:{CLIPBOARD}", body, now(), file=CLIPBOARD), CLIPBOARD)
+    check = receipt.violation.check if receipt.violation else None
+    if receipt.page and (receipt.page.kind == "fragment" or check == "header"):
+        return _refused(CLIPBOARD, "fragment", "The selection leaves out the page's header.")
+    return receipt
+
+
+def saved(path: Path, uploaded_as: str | None = None) -> Receipt:
+    try:
+        page = read_saved(path)
+    except Refusal as refusal:
+        return Receipt(uploaded_as or path.name, violation=refusal.violation)
+    page = replace(page, file=uploaded_as) if uploaded_as else page
+    return examined(page, PurePath(page.file or "").name)
+
+
+def examined(raw: RawPage, name: str) -> Receipt:
+    """`taken` if it is a whole page of some register, whether or not its content is understood."""
+    subject = place(registers(), raw)
+    if isinstance(subject, Violation):
+        return Receipt(name, violation=subject)
+    page = registers().page(raw)
+    is_whole = page.fault is None or page.fault.failure is Failure.READING
+    faults = (read for _, read in page.sections if isinstance(read, Violation))
+    return Receipt(
+        name, "taken" if is_whole else "refused", subject, page, page.fault or next(faults, None)
+    )
+
+
+def receive(store: Store, receipts: Iterable[Receipt] = ()) -> None:
+    """Store the pages that were taken, and publish each register that they complete."""
+    arrived = defaultdict[str, list[Receipt]](list)
+    for receipt in receipts:
+        if receipt.number and receipt.page and receipt.outcome == "taken":
+            require_origin(store, SOURCE, origin_of(receipt.page.raw.url))
+            arrived[receipt.number].append(receipt)
+    if not (arrived or _neglected(store)):
+        return
+    with store.writing(SOURCE) as lease:
+        neglected = [number for number in _neglected(store) if number not in arrived]
+        ready = [n for n, own in arrived.items() if _Sorting(store, n).add(own)]
+        if held := _submit(store, lease, ready):
+            for receipt in (receipt for number in ready for receipt in arrived[number]):
+                receipt.held_run = held
+        _submit(store, lease, [n for n in neglected if _Sorting(store, n).is_worth_a_run()])
+        trays(store).delete(neglected)
+        waiting = [page.id for tray in trays(store).values() for page in tray.pages]
+        store.pins(SOURCE).put({_PIN: Pin(pages=waiting)})
+
+
+def after_import(store: Store) -> None:
+    """For a run that did not come through the desk, whose pages may complete a waiting check."""
+    remember_checks(store)
+    receive(store)
+
+
+def _refused(name: str, check: str, message: str) -> Receipt:
+    violation = Violation(check, Diagnosis.INCOMPLETE_PAGE, message, failure=Failure.FETCH)
+    return Receipt(name, violation=violation)
+
+
+def _neglected(store: Store) -> list[str]:
+    """Trays that no paste can complete any more, and those that an import has added to since."""
+    waiting = dict(trays(store).items())
+    held = store.quarantine(SOURCE).get_many(waiting)
+    return [
+        number
+        for number, tray in waiting.items()
+        if now() - tray.touched > DAY or (number in held and held[number].visit.time > tray.touched)
+    ]
+
+
+def _submit(store: Store, lease: Lease, numbers: Collection[str]) -> int | None:
+    """Returns the run's number if it is held."""
+    if not numbers:
+        return None
+    refs = [ref for tray in trays(store).get_many(numbers).values() for ref in tray.pages]
+    with running(lease, store, registers(), "import") as opened:
+        opened.run.counts = {"files": len(refs)}
+        import_pages(opened, opened.pages.load(refs), {})
+        run = finish(opened)
+    remember_checks(store)
+    trays(store).delete(numbers)
+    return run.id if run.verdict is Verdict.HELD else None
+
+
+@dataclass
+class _Sorting:
+    """One register's tray, beside the pages that a run would read with it."""
+
+    store: Store
+    number: str
+    tray: Tray = field(init=False)
+
+    def __post_init__(self) -> None:
+        store, number = self.store, self.number
+        self.tray = trays(store).get(number) or Tray()
+        self._entry = store.records(SOURCE).get(number)
+        held = store.quarantine(SOURCE).get(number)
+        self._held = held.visit.pages if held and held.is_open else []
+        self._published = self._entry.pages if self._entry else []
+        self._known = self._read([*self._published, *self._held])
+        self._waiting = self._read(self.tray.pages)
+
+    def add(self, receipts: list[Receipt]) -> bool:
+        """Returns whether the register is ready for its run."""
+        before = [*self._known, *self._waiting]
+        newest = newest_date([*before, *(r.page for r in receipts if r.page)])
+        had = section_ticks(self.number, [page for page in before if not is_behind(page, newest)])
+        had[RESULT] = self.tray.ticks.get(RESULT, False)
+        for receipt in receipts:
+            if receipt.page and is_behind(receipt.page, newest):
+                receipt.outcome = "older"
+            elif receipt.parts and all(map(had.get, receipt.parts)):
+                receipt.outcome = "again"
+        new = [
+            r.page for r in receipts if r.page and r.outcome != "older" and self._is_news(r.page)
+        ]
+        if not new:
+            return False
+        self.store.pages(SOURCE).keep(page.raw for page in new)
+        pages = {page.raw.id: page for page in (*self._waiting, *new)}.values()
+        self._waiting = [page for page in pages if not is_behind(page, newest)]
+        self._save()
+        return any(map(self._cannot_wait, new)) or self._is_whole()
+
+    def is_worth_a_run(self) -> bool:
+        """A check that was left half done makes the record stale, as a failed one does."""
+        newest = newest_date(self._known)
+        return any(page.sections and not is_behind(page, newest) for page in self._waiting)
+
+    def _read(self, refs: list[PageRef]) -> list[Page]:
+        return [registers().page(raw) for raw in self.store.pages(SOURCE).load(refs)]
+
+    def _is_news(self, page: Page) -> bool:
+        """A search result prints no date, so the same bytes are news in another month."""
+        is_published = any(ref.id == page.raw.id for ref in self._published)
+        return bool(self._held) or not (is_published and page.sections)
+
+    def _save(self) -> None:
+        self.tray = Tray(pages=[PageRef.of(page.raw) for page in self._waiting])
+        if any(page.sections for page in self._waiting):
+            self.tray.newest = newest_date(self._waiting)
+            self.tray.ticks = section_ticks(self.number, [*self._known, *self._waiting])
+        if any(page.kind == "result" for page in self._waiting):
+            self.tray.ticks[RESULT] = True
+        trays(self.store).put({self.number: self.tray})
+
+    def _cannot_wait(self, page: Page) -> bool:
+        is_closed = page.result is not None and page.result.closed_on is not None
+        is_odd = page.fault is not None or page.kind in ("not_found", "fragment")
+        return is_odd or (is_closed and self._entry is not None)
+
+    def _is_whole(self) -> bool:
+        if self.tray.ticks.keys() != {RESULT}:
+            return self.tray.ticks.keys() >= set(SECTIONS)
+        # A search result alone either opens a check, or belongs to the one just published.
+        results = {page.raw.id: page.raw for page in self._waiting}
+        known = [page.raw for page in self._known if page.raw.id not in results]
+        reading = registers().read(Dossier(self.number, (*known, *results.values())))
+        return any(results.keys() & set(record.pages) for record in reading.records)

@@ -1,0 +1,92 @@
+"""A list of registers, with the columns that its owner keeps beside them."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from pydantic import Field
+
+from ekwscraper.desk.lender import Lender
+from ekwscraper.desk.words import Mistake
+from ekwscraper.reading.lists import Listed
+from ekwscraper.reading.sheets import Typed
+from ekwscraper.store import Store
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import Row, now
+
+DEFAULT_DAYS, MAX_DAYS = 30, 3650
+
+
+class Item(Row):
+    """A row of the list. A register that secures two loans has two."""
+
+    number: str
+    cells: dict[str, str | bool | int | float] = Field(default_factory=dict)
+    dates: list[str] = Field(default_factory=list)
+    """The columns whose text stands for a date."""
+
+    def value(self, column: str) -> str | float | date | None:
+        """As its workbook held it."""
+        cell = self.cells.get(column)
+        if column not in self.dates:
+            return cell
+        moment = datetime.fromisoformat(str(cell))
+        return moment if " " in str(cell) else moment.date()
+
+
+class RegisterList(Row):
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
+    name: str
+    items: list[Item] = Field(default_factory=list)
+    columns: list[str] = Field(default_factory=list)
+    lender: Lender | None = None
+    days: int = DEFAULT_DAYS
+    """A check that is older is outdated."""
+    round_began: datetime | None = None
+    """Registers that were last checked before it are due, although they may still be current."""
+    created: datetime = Field(default_factory=now)
+
+    @property
+    def numbers(self) -> list[str]:
+        return list(dict.fromkeys(item.number for item in self.items))
+
+    @property
+    def max_age(self) -> timedelta:
+        return timedelta(self.days)
+
+    def fill(self, listed: list[Listed]) -> None:
+        self.items = [_item(row) for row in listed]
+        self.columns = _in_order(row.columns for row in listed)
+
+
+def saved_lists(store: Store) -> Table[RegisterList]:
+    """By id."""
+    return store.state("register lists", RegisterList)
+
+
+def parse_days(typed: str) -> int:
+    typed = typed.strip() or str(DEFAULT_DAYS)
+    if not (typed.isdecimal() and len(typed) < 5 and 0 < int(typed) <= MAX_DAYS):
+        raise Mistake("The number of days must be from 1 to {most}.", most=MAX_DAYS)
+    return int(typed)
+
+
+def _item(row: Listed) -> Item:
+    item = Item(number=row.key)
+    for column, cell in row.columns.items():
+        value = cell.value if isinstance(cell, Typed) else cell
+        item.cells[column] = str(value) if isinstance(value, date) else value
+        item.dates += [column] * isinstance(value, date)
+    return item
+
+
+def _in_order(rows: Iterable[Iterable[str]]) -> list[str]:
+    """A row names only its filled cells, so each column goes in front of its next neighbour."""
+    columns: list[str] = []
+    for row in sorted(dict.fromkeys(map(tuple, rows)), key=len, reverse=True):
+        place = len(columns)
+        for column in reversed(row):
+            if column not in columns:
+                columns.insert(place, column)
+            place = columns.index(column)
+    return columns

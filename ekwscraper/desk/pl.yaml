@@ -1,0 +1,464 @@
+# The English text is the key. A text with a count has three forms: for 1, 2 and 5.
+
+# States and cautions
+current: aktualna
+outdated: przeterminowana
+sections missing: brakuje działów
+quarantined: w kwarantannie
+not found: nie znaleziono
+never saved: jeszcze niezapisana
+"INCOMPLETE: a reviewer accepted a discrepancy in it.":
+  "DANE NIEPEŁNE: weryfikujący zaakceptował rozbieżność w tej księdze."
+"INCOMPLETE: sections missing: {names}.": "DANE NIEPEŁNE: brakujące działy: {names}."
+"NEVER SAVED: nothing is known about this register.":
+  "BRAK DANYCH: tej księgi jeszcze nie zapisano."
+NOT FOUND in the viewer on {day}.: NIE ZNALEZIONO księgi w przeglądarce EKW w dniu {day}.
+"OUTDATED: checked {n} day ago.":
+  - "DANE PRZETERMINOWANE: sprawdzono {n} dzień temu."
+  - "DANE PRZETERMINOWANE: sprawdzono {n} dni temu."
+  - "DANE PRZETERMINOWANE: sprawdzono {n} dni temu."
+"QUARANTINED: {cause}": KWARANTANNA. {cause}
+"STALE: a later check failed.": "DANE NIEAKTUALNE: późniejsze sprawdzenie się nie powiodło."
+"STALE: the facts are from the earlier check of {day}.":
+  "DANE NIEAKTUALNE: pochodzą z wcześniejszego sprawdzenia, według stanu na {day}."
+"UNDATED: the pages carry no date.": "BRAK DATY: strony nie podają, z kiedy pochodzą."
+
+# Verdicts, reasons and flags
+encumbered: nieruchomość obciążona
+no encumbrances: brak obciążeń
+uncertain: stan niepewny
+sections III and IV are empty: działy III i IV nie zawierają wpisów
+"entries in {section}: {count}": "wpisy w dziale {name}: {count}"
+"mortgages: {count}": "hipoteki: {count}"
+an entry other than a mortgage in {section}: wpis inny niż hipoteka w dziale {name}
+"stale: a later attempt to read the register failed":
+  dane nieaktualne, bo późniejszy odczyt księgi się nie powiódł
+the pages carry no date: strony nie mają daty
+closed on {on}: księga zamknięta {on}
+the viewer offers no current view, so it may be closed:
+  aktualna treść jest niedostępna, więc księga może być zamknięta
+read in the full view without its cover, so it may be closed:
+  odczytano treść zupełną bez okładki, więc księga może być zamknięta
+the search result is unreadable, so it may be closed:
+  wynik wyszukiwania jest nieczytelny, więc księga może być zamknięta
+"{section} not read": nie odczytano działu {name}
+pending application in {section}: wzmianka o wniosku w dziale {name}
+text from the paper register in {section}:
+  treść z dotychczasowej księgi w komentarzu do migracji w dziale {name}
+enforcement warning (entry {entry}): ostrzeżenie o egzekucji (wpis nr {entry})
+warning (entry {entry}): ostrzeżenie (wpis nr {entry})
+compulsory mortgage (no. {entry}): hipoteka przymusowa (nr {entry})
+mortgage {entry} may be in złoty of before 1995; the sum is not converted:
+  suma hipoteki nr {entry} może być w złotych sprzed denominacji; nie przeliczono jej
+"unfamiliar field in {section}: {label}": nieznane pole „{label}” ({section})
+mortgage {entry} has no sum: hipoteka nr {entry} nie ma sumy
+the sum of mortgage {entry} is {digits} in digits and {words} in words:
+  suma hipoteki nr {entry} wynosi cyframi {digits}, a słownie {words}
+no readable words confirm the sum of mortgage {entry}, {digits}:
+  sumy hipoteki nr {entry} ({digits}) nie potwierdza czytelny zapis słowny
+mortgage {entry} is in {currency}, but its words say {words}:
+  "walutą hipoteki nr {entry} jest {currency}, a słownie: {words}"
+"the currency of mortgage {entry} is not known: {currency}":
+  "nieznana waluta hipoteki nr {entry}: {currency}"
+mortgage {entry} names no creditor: hipoteka nr {entry} nie wskazuje wierzyciela
+the shares in the {right} total {total}, not 1: suma udziałów ({right}) wynosi {total}, a nie 1
+"{section} names no owner": "{section} nie wskazuje właściciela"
+"{section} cites documents that it does not list: {numbers}":
+  "{section} powołuje podstawy wpisu, których nie wymienia: {numbers}"
+no entry in {section} cites document {numbers}, so one may be missing:
+  żaden wpis w dziale {name} nie powołuje podstawy nr {numbers}, więc któregoś może brakować
+"the entries in {section} are not numbered in sequence: {gap}":
+  "w numeracji wpisów w dziale {name} jest luka: {gap}"
+"the current and the full view of {section} differ in: {parts}":
+  treść aktualna i zupełna działu {name} różnią się ({parts})
+
+# Terms
+section {name}: dział {name}
+the cover: okładka
+the search result: wynik wyszukiwania
+ownership: własność
+perpetual usufruct: użytkowanie wieczyste
+co-operative right: prawo spółdzielcze
+separated flats: lokale wyodrębnione
+natural person: osoba fizyczna
+legal entity: osoba prawna
+State Treasury: Skarb Państwa
+local government: jednostka samorządu terytorialnego
+property: nieruchomość
+device: urządzenie
+terms of the usufruct: warunki użytkowania wieczystego
+housing co-operative: spółdzielnia mieszkaniowa
+vacated mortgage place: opróżnione miejsce hipoteczne
+unfamiliar part: nieznana część
+not checked: nie sprawdzono
+owner: właściciel
+creditor: wierzyciel
+mortgage administrator: administrator hipoteki
+parent register: księga macierzysta
+co-encumbered register: księga współobciążona
+successor register: księga docelowa
+"no.\_{number}": "nr\_{number}"
+no sum: brak sumy
+(unknown currency): (nieznana waluta)
+złoty of before 1995?: zł sprzed denominacji?
+share not stated: wielkości udziału nie podano
+"{n} mortgage without a known sum":
+  - "{n} hipoteka o nieznanej sumie"
+  - "{n} hipoteki o nieznanej sumie"
+  - "{n} hipotek o nieznanej sumie"
+
+# Changes
+Changes since the last check: Zmiany od poprzedniego sprawdzenia
+"Changes between {then} and {now}:": "Zmiany między {then} a {now}:"
+No change between {then} and {now}.: Bez zmian między {then} a {now}.
+There is no earlier check to compare with.: Brak wcześniejszego sprawdzenia do porównania.
+The register has been closed.: Księga została zamknięta.
+"New pending application: {text}": "Nowa wzmianka: {text}"
+"Pending application changed: {text}": "Zmieniona wzmianka: {text}"
+"Application no longer pending: {text}": "Wykreślona wzmianka: {text}"
+"New mortgage: {text}": "Nowa hipoteka: {text}"
+"Mortgage changed: {text}": "Zmieniona hipoteka: {text}"
+"Mortgage removed: {text}": "Wykreślona hipoteka: {text}"
+"New entry in section III: {text}": "Nowy wpis w dziale III: {text}"
+"Entry in section III changed: {text}": "Zmieniony wpis w dziale III: {text}"
+"Entry in section III removed: {text}": "Wykreślony wpis w dziale III: {text}"
+"New in section II: {text}": "Wpisano w dziale II: {text}"
+"Changed in section II: {text}": "Zmieniono w dziale II: {text}"
+"No longer in section II: {text}": "Wykreślono z działu II: {text}"
+"Changed in section {name}: {what}": "Zmiana w dziale {name}: {what}"
+"{text} (in its details)": "{text} (zmiana w szczegółach wpisu)"
+"{text} (was: {was})": "{text} (poprzednio: {was})"
+parcels: działki
+buildings: budynki
+the flat: lokal
+area: powierzchnia
+rights attached to the property: prawa związane z własnością
+shares of separated flats: udziały lokali wyodrębnionych
+text from the paper register: komentarz do migracji
+other entries: pozostałe wpisy
+unfamiliar fields: nieznane pola
+"Sections not compared: {names}.": "Działy, których nie porównano: {names}."
+Another version of the program read the earlier check, which may explain a change.:
+  Poprzednie strony odczytała inna wersja programu, co może tłumaczyć różnicę.
+One check used the full view, so only the main facts were compared.:
+  Jedno ze sprawdzeń dotyczyło treści zupełnej, więc porównano tylko główne dane.
+
+# The lender's mortgage
+Lender's mortgage: Hipoteka kredytodawcy
+entered, filed first: wpisana, najwcześniejszy wniosek
+entered: wpisana
+entered at the last check: wpisana przy ostatnim odczycie
+entered, {n} filed before it:
+  - wpisana, {n} wcześniejsza
+  - wpisana, {n} wcześniejsze
+  - wpisana, {n} wcześniejszych
+gone: już nie figuruje
+not entered: niewpisana
+cannot tell: nie można ustalić
+There is no current, complete check.: Brak aktualnego, pełnego sprawdzenia.
+"Filed before no. {own}: {text}": "Wniosek wcześniejszy niż dla hipoteki nr {own}: {text}"
+"The dates do not tell whether it precedes no. {own}: {text}":
+  "Z dat nie wynika, czy poprzedza hipotekę nr {own}: {text}"
+"Priority clause of no. {number}: “{clause}”":
+  "Wpis o pierwszeństwie hipoteki nr {number}: „{clause}”"
+No REGON or KRS settles whether no. {number} is the lender's.:
+  Ani REGON, ani KRS nie rozstrzyga, czy hipoteka nr {number} przysługuje kredytodawcy.
+An application is pending in section IV, and may change this.:
+  W dziale IV jest wzmianka o wniosku, którego rozpoznanie może to zmienić.
+"Reservation: {text}.": "Zastrzeżenie: {text}."
+application pending in IV: wzmianka w dziale IV
+priority clause: wpis o pierwszeństwie
+order of filing not known: nieznana kolejność wniosków
+creditor not identified: wierzyciel niezidentyfikowany
+"reservations: see the report": zastrzeżenia w raporcie
+
+# The report
+Land register report: Raport z badania księgi wieczystej
+Not an official copy: To nie jest odpis z księgi wieczystej
+This report is not an official copy (odpis) or extract (wyciąg) of the land register, and has no force as a document. It was made from pages of the Ministry of Justice's viewer, as of the time that they print. A mortgage's sum is the security, not the debt. The order of filing is no opinion on priority.:
+  Raport nie jest odpisem ani wyciągiem z księgi wieczystej i nie ma mocy dokumentu urzędowego. Sporządzono go ze stron przeglądarki Ministerstwa Sprawiedliwości, według stanu na podaną w nich chwilę. Suma hipoteki to kwota zabezpieczenia, a nie zadłużenia. Kolejność wniosków nie stanowi opinii o pierwszeństwie.
+"{state} on {day}": "{state} (na dzień {day})"
+As of: Stan na
+"{time}, Warsaw time": "{time} czasu polskiego"
+no date: brak daty
+Verdict: Wynik
+Security, not debt: Zabezpieczenie (nie dług)
+Needs attention: Wymaga uwagi
+Property (sections I-O and I-Sp): Nieruchomość (działy I-O i I-Sp)
+Owners (section II): Własność (dział II)
+Rights, claims and restrictions (section III): Prawa, roszczenia i ograniczenia (dział III)
+Mortgages (section IV): Hipoteki (dział IV)
+Notices, companies and other registers: Obwieszczenia, podmioty i inne księgi
+Section {name} was not read.: Nie odczytano działu {name}.
+No entries.: Brak wpisów.
+Pending application: Wzmianka
+From the paper register: Komentarz do migracji
+Unfamiliar field: Nieznane pole
+Register type: Typ księgi i sąd
+Location: Położenie
+Parcels: Działki
+Buildings: Budynki
+Flat: Lokal
+Area: Powierzchnia
+Attached right: Prawo związane
+Closure: Zamknięcie księgi
+"Not checked: the search result was not saved.": "Nie sprawdzono: nie zapisano wyniku wyszukiwania."
+Shares of the owners of {n} flat:
+  - Udziały właścicieli {n} lokalu
+  - Udziały właścicieli {n} lokali
+  - Udziały właścicieli {n} lokali
+Entry {number}: Wpis nr {number}
+"Party: {names}": "Wskazane osoby: {names}"
+Mortgage {number}: Hipoteka nr {number}
+"{kind}, securing up to {sum}": "{kind} do sumy {sum}"
+"Claim: {text}": "Wierzytelność: {text}"
+On share no. {numbers}: Obciąża udział nr {numbers}
+"Priority: “{clause}”": "Pierwszeństwo: „{clause}”"
+"Filed: {time}": "Wpływ wniosku: {time}"
+page: strona
+Stored page: Zapisana strona
+"Stored pages (SHA-256):": "Zapisane strony (SHA-256):"
+Made {time}: Sporządzono {time}
+Notice: Obwieszczenie
+Notices: Obwieszczenia
+No stored notice cites this register. That does not prove that there is none.:
+  Żadne zapisane obwieszczenie nie wymienia tej księgi. Nie dowodzi to, że takiego nie ma.
+bailiff's auction: licytacja komornicza
+tender: przetarg
+seen only in a listing: tylko pozycja z wykazu
+cancelled: odwołanie
+its result: informacja o wyniku
+starting price {sum}: cena wywołania {sum}
+active: podmiot aktywny
+struck off: podmiot wykreślony z KRS
+in bankruptcy: w upadłości
+in liquidation: w likwidacji
+in restructuring: w restrukturyzacji
+business suspended: działalność zawieszona
+status uncertain: status niepewny
+has entries that need attention, such as arrears: ma wpisy wymagające uwagi, np. zaległości
+"{name}: not checked": "{name}: nie sprawdzono"
+"{text} (checked {day}).": "{text} (sprawdzono {day})."
+The two registers give another name or REGON.:
+  Nazwa lub REGON w księdze różni się od danych w KRS.
+Print: Drukuj
+Report: Raport
+All reports: Wszystkie raporty
+Review in the quarantine: Zweryfikuj w kwarantannie
+Freeze: Utrwal
+Freeze this report: Utrwal ten raport
+A frozen report keeps these facts and their pages for good.:
+  Utrwalony raport zachowuje te dane i ich strony bezterminowo.
+Who: Kto
+Purpose: Cel
+Purpose (optional): Cel (nieobowiązkowo)
+Frozen: Utrwalono
+Frozen reports: Utrwalone raporty
+frozen report {id}: raport utrwalony {id}
+Frozen on {time} by {who}. It does not show later changes.:
+  Raport utrwalony {time} ({who}). Nie pokazuje późniejszych zmian.
+No report is frozen yet. Open a register's report and press Freeze.:
+  Nie ma jeszcze utrwalonych raportów. Otwórz raport księgi i kliknij „Utrwal”.
+There is no such frozen report.: Nie ma takiego utrwalonego raportu.
+"There is nothing to freeze: the register has not been read.":
+  "Nie ma czego utrwalić: księgi jeszcze nie odczytano."
+
+# Lists
+Lists: Listy
+Lists of registers: Listy ksiąg wieczystych
+"{n} register":
+  - "{n} księga"
+  - "{n} księgi"
+  - "{n} ksiąg"
+New list: Nowa lista
+Load your spreadsheet as it is. The numbers are found in any column, and the other columns come back in the export.:
+  Wczytaj arkusz bez żadnych przeróbek. Numery ksiąg mogą być w dowolnej kolumnie, a pozostałe kolumny wrócą w eksporcie.
+File with register numbers (XLSX, XLS, ODS, CSV or text):
+  Plik z numerami ksiąg (XLSX, XLS, ODS, CSV lub tekstowy)
+A new file for this list (optional): Nowy plik dla tej listy (nieobowiązkowo)
+Name: Nazwa
+as the file: jak nazwa pliku
+Lender's REGON: REGON kredytodawcy
+Lender's KRS: KRS kredytodawcy
+Days until outdated: Ważność sprawdzenia (dni)
+With a REGON or KRS, the desk tells whether your mortgage is entered. Give both if you can, and add those of banks that you took over, with commas between.:
+  Po numerze REGON lub KRS program ustali, czy Twoja hipoteka jest wpisana. Najlepiej podaj oba, a po przecinku także numery banków przejętych.
+Load the list: Wczytaj listę
+Settings: Ustawienia
+List settings: Ustawienia listy
+Save: Zapisz
+Delete the list: Usuń listę
+Delete this list?: Usunąć tę listę?
+Its registers and frozen reports stay.: Dane ksiąg i utrwalone raporty pozostaną.
+The list is deleted. Its registers and frozen reports stay.:
+  Usunięto listę. Dane ksiąg i utrwalone raporty pozostały.
+Check registers: Sprawdzaj księgi
+Check now: Sprawdź teraz
+Go on: Dokończ
+Start a new round: Zacznij nowy przegląd
+Every register that was checked before today is due again.:
+  Wszystkie księgi sprawdzone przed dzisiejszym dniem wracają do kolejki.
+Download XLSX: Pobierz XLSX
+"Lender: {numbers}": "Kredytodawca: {numbers}"
+Give the lender's REGON or KRS in the settings to follow its mortgages.:
+  Podaj w ustawieniach REGON lub KRS kredytodawcy, aby śledzić jego hipoteki.
+The lender's: Na rzecz kredytodawcy
+All creditors: Wszyscy wierzyciele
+no mortgages: brak hipotek
+Sums are security, not debt. A joint mortgage counts once.:
+  Sumy to kwoty zabezpieczenia, a nie zadłużenia. Hipoteka łączna liczy się raz.
+"current registers: {current} of {all}": "uwzględniono tylko księgi aktualne: {current} z {all}"
+Register: Księga
+State: Status
+Changes and what needs attention: Zmiany i sprawy wymagające uwagi
+The rest of this row is from the check of {day}.:
+  Pozostałe dane w tym wierszu pochodzą ze sprawdzenia z {day}.
+Further registers: Dalsze księgi
+There is no such list.: Nie ma takiej listy.
+That register is not on this list.: Tej księgi nie ma na liście.
+"Imported, but not on the list: {count}": "Zaimportowane księgi spoza listy: {count}"
+Written to {path}: Zapisano w {path}
+
+# The workbook
+Registers: Księgi
+Mortgages: Hipoteki
+Totals: Sumy
+"{name} (list)": "{name} (z listy)"
+Caution: Zastrzeżenia
+Order and reservations: Kolejność i uwagi
+Owners: Właściciele i uprawnieni
+Mortgage: Nr hipoteki
+Kind: Rodzaj
+Currency: Waluta
+In the totals: Wliczona do sum
+Creditors: Wierzyciele
+Filed: Wpływ wniosku
+Priority clause: Wpis o pierwszeństwie
+Co-encumbered registers: Księgi współobciążone
+Covers: Zakres
+Exported: Data eksportu
+yes: tak
+no: nie
+"no: joint, counted once": "nie: łączna, policzona raz"
+"no: not current": "nie: księga nieaktualna"
+
+# Pasting
+"Checked: {done} of {total}": "Sprawdzono: {done} z {total}"
+Court code: Kod wydziału
+Register number: Numer księgi
+Check digit: Cyfra kontrolna
+copy: kopiuj
+Skip: Pomiń
+Result: Wynik
+missing: brak
+saved: zapisano
+fails a check: nie przeszedł kontroli
+Paste here: Wklej tutaj
+"In the viewer: Ctrl+A, Ctrl+C. Here: Ctrl+V. Or drop saved files.":
+  "W przeglądarce EKW: Ctrl+A, Ctrl+C. Tutaj: Ctrl+V. Możesz też upuścić zapisane pliki."
+Every register on this list is checked.: Wszystkie księgi z tej listy są sprawdzone.
+See the results: Zobacz wyniki
+"{subject}: saved. {rest}": "{subject}: zapisano. {rest}"
+"{subject}: this one was here already. {rest}": "{subject}: tę stronę już zapisano. {rest}"
+"{subject}: not used, since a later check is stored.":
+  "{subject}: pominięto, bo zapisane jest późniejsze sprawdzenie."
+"{subject}: saved, but it fails a check. {cause} Compare it with the viewer.":
+  "{subject}: zapisano, ale kontrola wykazała błąd. {cause} Porównaj z przeglądarką EKW."
+its entries are not consistent.: wpisy nie są ze sobą spójne.
+"Still to come: {names}.": "Do uzupełnienia: {names}."
+The register is complete.: Księga jest kompletna.
+The register is complete, but its pages are outdated.:
+  Księga jest kompletna, ale jej strony są przeterminowane.
+Without its search result, closure is not checked.:
+  Bez wyniku wyszukiwania nie wiadomo, czy księga nie została zamknięta.
+This is {number}, not the expected {expected}.: To księga {number}, a nie oczekiwana {expected}.
+Not saved. {number} is not on this list.: Nie zapisano. Księgi {number} nie ma na tej liście.
+"{number} is not on this list.": Księgi {number} nie ma na tej liście.
+Add it to the list: Dodaj ją do listy
+The viewer did not find {number}.: Przeglądarka EKW nie odnalazła księgi {number}.
+"{number} is closed. Open its full view, and copy the cover and all five sections.":
+  Księga {number} jest zamknięta. Otwórz treść zupełną i skopiuj okładkę oraz wszystkie pięć działów.
+"{number} is saved, but the audit holds run {run}. Ask the operator to review it.":
+  Zapisano strony księgi {number}, ale audyt wstrzymał przebieg nr {run}. Poproś administratora o weryfikację.
+"Pages saved: {saved} of {all}.": "Zapisane strony: {saved} z {all}."
+Saved files and the watched folder: Zapisane pliki i obserwowany folder
+Choose saved pages: Wybierz zapisane strony
+Watched folder: Obserwowany folder
+the whole path of the folder that you save into:
+  pełna ścieżka folderu, w którym zapisujesz strony
+Watch: Obserwuj
+Stop watching: Przestań obserwować
+Each page is read as soon as it is saved, so the next may take the same name. Files stay where they are.:
+  Każda strona jest odczytywana zaraz po zapisaniu, więc następna może mieć tę samą nazwę. Pliki zostają na miejscu.
+
+# Refusals
+Not saved. {cause} {advice}: Nie zapisano. {cause} {advice}
+In the viewer press Ctrl+A and Ctrl+C, then paste again.:
+  W przeglądarce EKW naciśnij Ctrl+A i Ctrl+C, po czym wklej ponownie.
+Save the page again, as “Webpage, Complete” or “Single File”.:
+  Zapisz stronę ponownie jako „Strona internetowa, kompletna” lub „jeden plik”.
+It is plain text, not a copied page.: To zwykły tekst, a nie skopiowana strona.
+It is only a part of the page.: To tylko część strony.
+It is not a page of a land register.: To nie jest strona księgi wieczystej.
+It is the viewer's search form.: To formularz wyszukiwania.
+It is the viewer's error page.: To komunikat o błędzie przeglądarki EKW.
+It is a PDF, which does not show whether a section is complete.:
+  To plik PDF, z którego nie wynika, czy dział jest kompletny.
+The file is empty, damaged or cannot be read.:
+  Plik jest pusty, uszkodzony lub nie daje się odczytać.
+The viewer refused to show the page, or asks for a CAPTCHA.:
+  Przeglądarka EKW odmówiła dostępu lub wymaga rozwiązania CAPTCHA.
+The viewer is unavailable.: Przeglądarka EKW jest niedostępna.
+The page is incomplete.: Strona jest niepełna.
+A page is missing.: Brakuje strony.
+A number, a date or Polish letters cannot be read.:
+  Nie można odczytać liczby, daty lub polskich znaków.
+The pages do not agree on which register or section they show.:
+  Strony nie wskazują zgodnie, której księgi lub którego działu dotyczą.
+The program does not understand part of the page.: Program nie rozpoznaje części strony.
+A mortgage's sum in digits differs from the sum in words.:
+  Suma hipoteki zapisana cyframi różni się od zapisanej słownie.
+A mortgage's sum or currency is missing, or its words do not confirm it.:
+  Brakuje sumy lub waluty hipoteki albo nie potwierdza jej zapis słowny.
+The entries and their documents do not tally, so an entry may be missing.:
+  Wpisy nie zgadzają się z ich podstawami, więc któregoś może brakować.
+A mortgage names no creditor.: Hipoteka nie wskazuje wierzyciela.
+The shares do not total 1.: Udziały nie sumują się do 1.
+No owner is named.: Nie wskazano właściciela.
+The current and the full view differ.: Treść aktualna różni się od treści zupełnej.
+Two copies of one minute differ.: Dwie kopie z tej samej minuty różnią się.
+The pages are dated in the future. Check this computer's clock.:
+  Strony mają datę z przyszłości. Sprawdź zegar komputera.
+"Not saved: the program did not answer. Check that it is running, and paste again.":
+  "Nie zapisano: program nie odpowiada. Sprawdź, czy jest uruchomiony, i wklej ponownie."
+Another import is running. Nothing was saved; try again in a moment.:
+  Trwa inny import. Niczego nie zapisano; spróbuj ponownie za chwilę.
+There is no folder {name}. Give its whole path.:
+  Nie ma folderu {name}. Podaj jego pełną ścieżkę.
+The folder cannot be read because of a bug in the program.:
+  Nie można odczytać folderu z powodu błędu programu.
+Choose the file that lists the register numbers.: Wybierz plik z numerami ksiąg.
+There is a list {name} already. Load the new file in its settings, or give another name.:
+  Lista {name} już istnieje. Wczytaj nowy plik w jej ustawieniach albo podaj inną nazwę.
+The number of days must be from 1 to {most}.: Liczba dni musi wynosić od 1 do {most}.
+"{typed} is not a REGON. One has 9 or 14 digits, of which the last checks the others.":
+  "{typed} nie jest poprawnym numerem REGON. Numer ma 9 lub 14 cyfr, z których ostatnia jest kontrolna."
+"{typed} is not a KRS number, such as 0000012345.": "{typed} nie jest numerem KRS (np. 0000012345)."
+"{file} needs correcting before it can be used.": Plik {file} wymaga poprawek.
+"{file} holds no register number.": Plik {file} nie zawiera żadnego numeru księgi.
+"{file} holds {count} numbers; the limit is {limit}. Split the list.":
+  Plik {file} zawiera za dużo numerów ({count}; limit to {limit}). Podziel listę.
+"{file} is over {size} MB. Split the list.": Plik {file} ma ponad {size} MB. Podziel listę.
+"{file} is neither text nor a workbook. Save the list as XLSX, CSV or plain text.":
+  Plik {file} nie jest tekstem ani skoroszytem. Zapisz listę jako XLSX, CSV lub zwykły tekst.
+"{file} cannot be opened as a workbook: {cause}. Save the list as XLSX, CSV or plain text.":
+  Nie można otworzyć skoroszytu {file} ({cause}). Zapisz listę jako XLSX, CSV lub zwykły tekst.
+"{file}, line {line}: check the quotation marks ({cause}).":
+  "Plik {file}, wiersz {line}: sprawdź cudzysłowy ({cause})."
+"  sheet {name}, {rest}": "  arkusz {name}, {rest}"
+"  line {line}: {rest}": "  wiersz {line}: {rest}"
+The row has no register number.: W wierszu nie ma numeru księgi.
+"{typed} is not a register number. One has a court code, up to eight digits and a check digit: XX1X/00000000/0.":
+  "{typed} nie jest numerem księgi. Numer składa się z kodu wydziału, najwyżej ośmiu cyfr i cyfry kontrolnej: XX1X/00000000/0."
+"{number} has a wrong check digit, so one of its characters is mistyped. Compare it with the document that it came from.":
+  W numerze {number} nie zgadza się cyfra kontrolna, więc któryś znak jest błędny. Porównaj go z dokumentem źródłowym.

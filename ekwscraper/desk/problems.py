@@ -1,0 +1,96 @@
+"""Refusals in the analyst's words: what is wrong with a page or a list, and what to do."""
+
+import re
+
+from ekwscraper.desk.phrasing import place, sentence
+from ekwscraper.desk.words import Mistake, Words
+from ekwscraper.errors import BusyError, UserError
+from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.sources.ekw.choice import missing
+from ekwscraper.sources.ekw.model import COVER, SECTIONS
+
+COPY_AGAIN = "In the viewer press Ctrl+A and Ctrl+C, then paste again."
+SAVE_AGAIN = "Save the page again, as “Webpage, Complete” or “Single File”."
+_PARTIAL = "It is only a part of the page."
+_DAMAGED = "The file is empty, damaged or cannot be read."
+_SUM = "A mortgage's sum or currency is missing, or its words do not confirm it."
+_LOST = "The entries and their documents do not tally, so an entry may be missing."
+CAUSES = {
+    "plain_text": "It is plain text, not a copied page.",
+    "cut_off": _PARTIAL,
+    "fragment": _PARTIAL,
+    "not_a_register": "It is not a page of a land register.",
+    "search_form": "It is the viewer's search form.",
+    "application_error": "It is the viewer's error page.",
+    "pdf": "It is a PDF, which does not show whether a section is complete.",
+    **dict.fromkeys(("empty_file", "corrupt_file", "unreadable_file", "file_too_large"), _DAMAGED),
+}
+DIAGNOSES = {
+    Diagnosis.BLOCKED: "The viewer refused to show the page, or asks for a CAPTCHA.",
+    Diagnosis.UNAVAILABLE: "The viewer is unavailable.",
+    Diagnosis.INCOMPLETE_PAGE: "The page is incomplete.",
+    Diagnosis.MISSING_PAGES: "A page is missing.",
+    Diagnosis.LOCALE: "A number, a date or Polish letters cannot be read.",
+    Diagnosis.IDENTITY: "The pages do not agree on which register or section they show.",
+}
+DISCREPANCIES = {
+    "sum_in_words": "A mortgage's sum in digits differs from the sum in words.",
+    **dict.fromkeys(
+        ("sum_missing", "sum_not_in_words", "currency_in_words", "currency_unknown"), _SUM
+    ),
+    **dict.fromkeys(("unresolved_basis", "uncited_basis", "numbering"), _LOST),
+    "creditor_missing": "A mortgage names no creditor.",
+    "shares": "The shares do not total 1.",
+    "owner_missing": "No owner is named.",
+    "views_disagree": "The current and the full view differ.",
+    "copies_differ": "Two copies of one minute differ.",
+    "future_date": "The pages are dated in the future. Check this computer's clock.",
+}
+UNFAMILIAR = "The program does not understand part of the page."
+LIST_PROBLEMS = (
+    "{file} needs correcting before it can be used.",
+    "{file} holds no register number.",
+    "{file} holds {count} numbers; the limit is {limit}. Split the list.",
+    "{file} is over {size} MB. Split the list.",
+    "{file} is neither text nor a workbook. Save the list as XLSX, CSV or plain text.",
+    "{file} cannot be opened as a workbook: {cause}. Save the list as XLSX, CSV or plain text.",
+    "{file}, line {line}: check the quotation marks ({cause}).",
+    "  sheet {name}, {rest}",
+    "  line {line}: {rest}",
+    "The row has no register number.",
+    "{typed} is not a register number. One has a court code, up to eight digits and a check "
+    "digit: XX1X/00000000/0.",
+    "{number} has a wrong check digit, so one of its characters is mistyped. Compare it with the "
+    "document that it came from.",
+)
+
+
+def problem(t: Words, violation: Violation) -> str:
+    """In English, a fault of the content keeps the reader's own words, which give the evidence."""
+    if violation.check in CAUSES:
+        return t(CAUSES[violation.check])
+    cause = DISCREPANCIES.get(violation.check) or DIAGNOSES.get(violation.diagnosis, UNFAMILIAR)
+    cause = violation.message if t.language == "en" else t(cause)
+    named = (
+        s for s in (COVER, *SECTIONS) if violation.field == s or violation.waiver == missing(s)
+    )
+    return f"{sentence(place(t, section))}: {cause}" if (section := next(named, None)) else cause
+
+
+def explain(t: Words, error: UserError) -> str:
+    if isinstance(error, Mistake):
+        return t(error.text, **error.values)
+    if isinstance(error, BusyError):
+        return t("Another import is running. Nothing was saved; try again in a moment.")
+    return "\n".join(_translated(t, line) for line in str(error).splitlines())
+
+
+def _translated(t: Words, line: str) -> str:
+    """The list reader serves every source, and speaks only English."""
+    for template in LIST_PROBLEMS:
+        pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(template.strip()))
+        if found := re.fullmatch(pattern, line.strip()):
+            values = found.groupdict()
+            values |= {"rest": _translated(t, values["rest"]).strip()} if "rest" in values else {}
+            return t(template, **values)
+    return line

@@ -1,0 +1,132 @@
+"""Where each register of a list stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from ekwscraper.desk import SOURCE
+from ekwscraper.desk.lists import RegisterList
+from ekwscraper.desk.trays import RESULT, Tray, is_about_absence, trays
+from ekwscraper.reading.outcome import Violation
+from ekwscraper.runs.quarantine import arrival
+from ekwscraper.sources.ekw.choice import DAY, missing
+from ekwscraper.sources.ekw.model import SECTIONS
+from ekwscraper.store import Store
+from ekwscraper.store.rows import Absence, Entry, Visit, now
+
+
+class State(StrEnum):
+    CURRENT = "current"
+    OUTDATED = "outdated"
+    SECTIONS_MISSING = "sections missing"
+    QUARANTINED = "quarantined"
+    NOT_FOUND = "not found"
+    NEVER_SAVED = "never saved"
+
+
+@dataclass
+class Standing:
+    number: str
+    entry: Entry | None
+    """The last good record, whatever the state."""
+    state: State = State.NEVER_SAVED
+    checked: datetime | None = None
+    """The date of the check that the state is about."""
+    ticks: dict[str, bool] = field(default_factory=dict)
+    """The parts of that check that have come, and whether each is sound."""
+    problems: list[Violation] = field(default_factory=list)
+    is_open: bool = False
+    """The check is under way: a page of today would join its ticks."""
+    is_due: bool = True
+
+    @property
+    def lacking(self) -> list[str]:
+        return [name for name in SECTIONS if name not in self.ticks]
+
+    @property
+    def is_unfinished(self) -> bool:
+        """The analyst is in the middle of it."""
+        return self.is_open and (bool(self.lacking) or not all(self.ticks.values()))
+
+
+def next_due(found: dict[str, Standing], after: str | None = None) -> Standing | None:
+    """In the list's order, and then from its start. Without `after`, one that is half done."""
+    numbers = list(found)
+    start = numbers.index(after) + 1 if after in found else 0
+    due = [found[n] for n in (*numbers[start:], *numbers[:start]) if found[n].is_due]
+    begun = [] if after else [standing for standing in due if standing.is_unfinished]
+    return next(iter(begun or due), None)
+
+
+def standings(store: Store, listed: RegisterList, numbers: Iterable[str]) -> dict[str, Standing]:
+    numbers = list(numbers)
+    entries, waiting = store.records(SOURCE).get_many(numbers), trays(store).get_many(numbers)
+    absences = store.absences(SOURCE).get_many(numbers)
+    held = store.quarantine(SOURCE).get_many(numbers)
+    failed = {number: entry.visit for number, entry in held.items() if entry.is_open}
+    found = {number: Standing(number, entries.get(number)) for number in numbers}
+    for number, standing in found.items():
+        _place(standing, listed, failed.get(number), absences.get(number))
+        if tray := waiting.get(number):
+            _add_tray(standing, tray)
+    return found
+
+
+def _place(
+    standing: Standing, listed: RegisterList, failed: Visit | None, absence: Absence | None
+) -> None:
+    entry = standing.entry
+    if failed:
+        _from_quarantine(standing, failed)
+    elif absence and (entry is None or absence.time > entry.last_verified):
+        standing.state, standing.checked = State.NOT_FOUND, absence.time
+    elif entry:
+        _from_record(standing, entry, listed)
+    if (checked := standing.checked) and standing.state is not State.SECTIONS_MISSING:
+        is_before_round = listed.round_began is not None and checked < listed.round_began
+        standing.is_due = is_before_round or now() - checked > listed.max_age
+
+
+def _from_quarantine(standing: Standing, visit: Visit) -> None:
+    standing.checked = arrival(visit)
+    standing.problems = [v for v in visit.violations if not is_about_absence(v)]
+    if any(violation.check == "not_found_now" for violation in standing.problems):
+        standing.state, standing.problems = State.NOT_FOUND, []
+        return
+    standing.is_open = now() - standing.checked <= DAY
+    standing.state = State.QUARANTINED if standing.problems else State.SECTIONS_MISSING
+    absent = {violation.waiver for violation in visit.violations if is_about_absence(violation)}
+    faulty = {name for v in standing.problems for name in (v.waiver, missing(v.field))}
+    asked = visit.options.get("sections", ",".join(SECTIONS)).split(",")
+    standing.ticks = {s: missing(s) not in faulty for s in asked if missing(s) not in absent}
+
+
+def _from_record(standing: Standing, entry: Entry, listed: RegisterList) -> None:
+    fields = entry.fields
+    standing.checked = None if entry.undated else entry.last_verified
+    standing.ticks = dict.fromkeys(fields["sections"], True)
+    standing.ticks |= {RESULT: True} if fields["search_result"] else {}
+    age = now() - standing.checked if standing.checked else None
+    standing.is_open = age is not None and age <= DAY
+    if entry.doubt:
+        standing.state, standing.ticks, standing.is_open = State.QUARANTINED, {}, False
+        standing.checked = entry.doubt.since
+    elif fields["missing_sections"]:
+        standing.state = State.SECTIONS_MISSING
+    else:
+        standing.state = State.OUTDATED if age is None or age > listed.max_age else State.CURRENT
+
+
+def _add_tray(standing: Standing, tray: Tray) -> None:
+    entry, is_open = standing.entry, now() - tray.touched <= DAY
+    if tray.newest is None:
+        if is_open:
+            standing.ticks = (standing.ticks if standing.is_open else {}) | tray.ticks
+            standing.is_open = True
+        return
+    is_whole = standing.state in (State.CURRENT, State.OUTDATED)
+    if not (is_whole and entry and tray.newest - entry.last_verified <= DAY):
+        standing.state, standing.checked = State.SECTIONS_MISSING, tray.newest
+        standing.ticks, standing.problems = tray.ticks, []
+        standing.is_open, standing.is_due = is_open, True

@@ -1,0 +1,60 @@
+"""Pages that wait for the rest of their register.
+
+A run for each pasted section would fail four times in five. So sections wait here, already stored
+and already checked, and a register goes through one run when it is whole.
+"""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from ekwscraper.desk import SOURCE
+from ekwscraper.reading.outcome import Violation
+from ekwscraper.sources.ekw.choice import DAY, choose
+from ekwscraper.sources.ekw.model import COVER, SECTIONS
+from ekwscraper.sources.ekw.pages import Page
+from ekwscraper.store import Store
+from ekwscraper.store.backend import Table
+from ekwscraper.store.rows import PageRef, Row, now
+
+RESULT = "result"
+PARTS = (RESULT, *SECTIONS)
+
+
+class Tray(Row):
+    pages: list[PageRef] = Field(default_factory=list)
+    ticks: dict[str, bool] = Field(default_factory=dict)
+    """The parts of this check that have come, and whether each is sound."""
+    newest: datetime | None = None
+    """The latest date that its sections print. None if it holds only a search result."""
+    touched: datetime = Field(default_factory=now)
+
+
+def trays(store: Store) -> Table[Tray]:
+    """By register number, so `forget` erases them."""
+    return store.state(f"trays/{SOURCE}", Tray)
+
+
+def newest_date(pages: list[Page]) -> datetime | None:
+    return max((page.as_of for page in pages if page.as_of), default=None)
+
+
+def is_behind(page: Page, newest: datetime | None) -> bool:
+    return page.as_of is not None and newest is not None and newest - page.as_of > DAY
+
+
+def section_ticks(number: str, pages: list[Page]) -> dict[str, bool]:
+    """Of the latest check only: last month's sections are not this month's."""
+    newest = newest_date(pages)
+    fresh = [page for page in pages if not is_behind(page, newest)]
+    sound = choose(number, fresh, list(SECTIONS)).sections
+    named = {name for page in fresh for name, _ in page.sections}
+    return {
+        name: name in sound and not sound[name].section.discrepancies
+        for name in (COVER, *SECTIONS)
+        if name in named
+    }
+
+
+def is_about_absence(violation: Violation) -> bool:
+    return violation.check in ("section_missing", "sections_apart")

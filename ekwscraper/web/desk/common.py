@@ -1,0 +1,50 @@
+"""What the desk's views share."""
+
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request
+
+from ekwscraper.desk import findings, phrasing
+from ekwscraper.desk.lists import RegisterList, saved_lists
+from ekwscraper.desk.problems import explain
+from ekwscraper.desk.states import State
+from ekwscraper.desk.trays import PARTS
+from ekwscraper.desk.words import Words
+from ekwscraper.errors import StoreError, UserError
+from ekwscraper.web.context import store
+from ekwscraper.web.language import language
+
+blueprint = Blueprint(
+    "desk", __name__, url_prefix="/desk", template_folder="templates", static_folder="static"
+)
+
+
+def words() -> Words:
+    return Words(language())
+
+
+def find_list(id: str) -> RegisterList:
+    return saved_lists(store()).get(id) or abort(404, words()("There is no such list."))
+
+
+def listed_number(listed: RegisterList) -> str:
+    if (number := request.values.get("number", "")) not in listed.numbers:
+        abort(404, words()("That register is not on this list."))
+    return number
+
+
+@blueprint.context_processor
+def _for_templates() -> dict[str, Any]:
+    return {
+        "t": words(),
+        "findings": findings,
+        "phrasing": phrasing,
+        "State": State,
+        "PARTS": PARTS,
+    }
+
+
+@blueprint.errorhandler(UserError)
+def _refuse(error: UserError) -> tuple[str, int]:
+    status = 503 if isinstance(error, StoreError) else 400
+    return render_template("error.html", message=explain(words(), error), status=status), status

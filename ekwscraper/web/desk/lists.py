@@ -1,0 +1,131 @@
+"""Loading a list, its overview and its workbook."""
+
+from collections import Counter
+from io import BytesIO
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from flask import flash, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from ekwscraper.desk.lender import parse_lender
+from ekwscraper.desk.lists import RegisterList, parse_days, saved_lists
+from ekwscraper.desk.problems import explain
+from ekwscraper.desk.rows import assess, by_attention
+from ekwscraper.desk.states import standings
+from ekwscraper.desk.words import Mistake
+from ekwscraper.desk.workbook import export_list, portfolio
+from ekwscraper.errors import UserError
+from ekwscraper.reading.lists import list_in
+from ekwscraper.reading.sheets import parse_sheets
+from ekwscraper.sources.ekw.fields import WARSAW
+from ekwscraper.sources.ekw.listing import REGISTER_NUMBERS
+from ekwscraper.store.rows import now
+from ekwscraper.web.context import store
+from ekwscraper.web.desk.common import blueprint, find_list, words
+
+PAGE_ROWS = 500
+
+
+@blueprint.get("/")
+def index(problem: str = "") -> str:
+    lists = sorted(saved_lists(store()).values(), key=lambda listed: listed.created, reverse=True)
+    counts = {
+        listed.id: Counter(s.state for s in standings(store(), listed, listed.numbers).values())
+        for listed in lists
+    }
+    return render_template("desk/index.html", lists=lists, counts=counts, problem=problem)
+
+
+@blueprint.post("/")
+def create() -> ResponseReturnValue:
+    try:
+        return _save(_from_form(RegisterList(name="")))
+    except UserError as error:
+        return index(explain(words(), error)), 400
+
+
+@blueprint.get("/lists/<id>")
+def overview(id: str) -> str:
+    listed = find_list(id)
+    rows = assess(store(), listed, listed.numbers)
+    shown = [row for row in by_attention(rows) if request.args.get("state", row.state) == row.state]
+    start = max(request.args.get("start", 0, int), 0)
+    items: dict[str, list[object]] = {}
+    for item in listed.items:
+        items.setdefault(item.number, []).append(item)
+    return render_template(
+        "desk/overview.html",
+        listed=listed,
+        rows=shown[start : start + PAGE_ROWS],
+        further=start + PAGE_ROWS if start + PAGE_ROWS < len(shown) else None,
+        items=items,
+        counts=Counter(row.state for row in rows.values()),
+        due=sum(row.standing.is_due for row in rows.values()),
+        portfolio=portfolio(words(), listed, rows),
+    )
+
+
+@blueprint.get("/lists/<id>/settings")
+def settings(id: str, problem: str = "") -> str:
+    return render_template("desk/settings.html", listed=find_list(id), problem=problem)
+
+
+@blueprint.post("/lists/<id>/settings")
+def change(id: str) -> ResponseReturnValue:
+    try:
+        return _save(_from_form(find_list(id)))
+    except UserError as error:
+        return settings(id, explain(words(), error)), 400
+
+
+@blueprint.post("/lists/<id>/round")
+def new_round(id: str) -> ResponseReturnValue:
+    listed = find_list(id)
+    listed.round_began = now().astimezone(WARSAW).replace(hour=0, minute=0, second=0, microsecond=0)
+    flash(words()("Every register that was checked before today is due again."), "info")
+    return _save(listed)
+
+
+@blueprint.post("/lists/<id>/delete")
+def delete(id: str) -> ResponseReturnValue:
+    saved_lists(store()).delete([find_list(id).id])
+    flash(words()("The list is deleted. Its registers and frozen reports stay."), "ok")
+    return redirect(url_for(".index"), 303)
+
+
+@blueprint.get("/lists/<id>/workbook")
+def workbook(id: str) -> ResponseReturnValue:
+    listed = find_list(id)
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "list.xlsx")
+        export_list(path, words(), listed, assess(store(), listed, listed.numbers))
+        content = BytesIO(path.read_bytes())
+    name = f"{listed.name} {now().astimezone(WARSAW):%Y-%m-%d}.xlsx"
+    return send_file(content, as_attachment=True, download_name=name)
+
+
+def _from_form(listed: RegisterList) -> RegisterList:
+    form, file = request.form, request.files.get("file")
+    name = " ".join(form.get("name", "").split())
+    if file and file.filename:
+        sheets = parse_sheets(file.read(), file.filename)
+        listed.fill(list_in(sheets, file.filename, REGISTER_NUMBERS))
+        name = name or " ".join(PurePath(file.filename).stem.split())
+    if not listed.items:
+        raise Mistake("Choose the file that lists the register numbers.")
+    listed.name = (name or listed.name or listed.id)[:100]
+    if any(o.name == listed.name and o.id != listed.id for o in saved_lists(store()).values()):
+        raise Mistake(
+            "There is a list {name} already. Load the new file in its settings, "
+            "or give another name.",
+            name=listed.name,
+        )
+    listed.lender = parse_lender(form.get("regon", ""), form.get("krs", ""))
+    listed.days = parse_days(form.get("days", ""))
+    return listed
+
+
+def _save(listed: RegisterList) -> ResponseReturnValue:
+    saved_lists(store()).put({listed.id: listed})
+    return redirect(url_for(".overview", id=listed.id), 303)

@@ -1,0 +1,8 @@
+addEventListener("click", (event) => {
+  if (event.target.closest("[data-print]")) print();
+});
+
+addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
