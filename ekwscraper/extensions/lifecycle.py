@@ -46,6 +46,8 @@ class RunLifecycle(Component):
             return
         if not spider.navigated:
             opened.stop = opened.stop or INTERRUPTED
+        if "conduct" in vars(spider):
+            opened.run.statistics |= spider.conduct.statistics()
         try:
             if finish(opened).is_published and self.crawler.settings.getdict("FEEDS"):
                 self._feed()

@@ -38,6 +38,8 @@ class Circuit(Row):
     """Set from its opening until a probe succeeds."""
     openings: list[float] = Field(default_factory=list)
     """Those within a day of the last."""
+    trips: list[float] = Field(default_factory=list)
+    """When it last went from closed to open. A failed probe is an opening, but no trip."""
     probes: int = 0
     parser_version: str = ""
 
@@ -129,6 +131,8 @@ class Breaker:
         miss = Miss(cause=violation.cause, diagnosis=violation.diagnosis, time=now)
         circuit.misses = dict([*kept[-max(REMEMBERED, self._failures) :], (name, miss)])
         if self.is_probing or len(circuit.misses) >= self._failures:
+            if circuit.until is None:
+                circuit.trips = [*circuit.trips[-19:], now]
             circuit.openings = [*(time for time in circuit.openings if now - time < DAY), now]
             circuit.until = circuit.cooled_at(self._cool_down)
             circuit.parser_version, self.is_probing = self._parser_version, False

@@ -112,6 +112,8 @@ class Compliance(_Form):
     terms: Terms = Terms()
     reviewed: Review = Review()
     permission: Permission = Permission()
+    consent: Review = Review()
+    """For a source that logs in: which account holder agreed to it, and when."""
     rate: Rate | None = None
     """The agreed requests a second."""
     per_hour: Count | None = None

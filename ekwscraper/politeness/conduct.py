@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol, TypeVar, TypeVarTuple
 
+from ekwscraper.audit.evidence import Statistics
 from ekwscraper.hosts import Site
 from ekwscraper.politeness.breaker import Breaker, Circuit, circuits
 from ekwscraper.politeness.compliance import load_record
@@ -183,6 +184,14 @@ class Conduct:
     async def _save_circuit(self) -> None:
         row = {self._name: self.breaker.circuit.model_copy(deep=True)}
         await self._client.offload(circuits(self._client.store).put, row)
+
+    def statistics(self) -> Statistics:
+        """Its hosts, the busiest first, and up to 100 latencies that are spread as all were."""
+        hosts = sorted(self.budgets, key=lambda name: -len(self.budgets[name].latencies.items))
+        times = sorted(self.budgets[hosts[0]].latencies.items) if hosts else []
+        kept = min(len(times), 100)
+        latencies = [round(times[len(times) * i // kept], 4) for i in range(kept)]
+        return {"hosts": hosts, "latencies": latencies}
 
     def close(self) -> None:
         for budget in self.budgets.values():

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
+from ekwscraper.audit.sketches import Sample
 from ekwscraper.hosts import Site
 from ekwscraper.politeness.limits import Endpoint, Limits
 from ekwscraper.politeness.pace import Claim, Pace, Wait
@@ -55,6 +56,8 @@ class Budget:
         self._update, self._max_wait = update, max_wait
         self._lease = timeout + LEASE_MARGIN_SECONDS
         self._id, self._process = uuid4().hex, Process.current()
+        self.latencies = Sample[float]()
+        """Of this crawl alone."""
         self._edits: list[Edit] = []
         self._lock = asyncio.Lock()
         self._turn_ends = 0.0
@@ -83,6 +86,8 @@ class Budget:
 
     def finish(self, endpoint: Endpoint, status: int | None, latency: float, now: float) -> None:
         limits = self.limits
+        if status is not None:
+            self.latencies.add(latency)
         self._edit(lambda pace: pace.ended(limits, endpoint, status, latency, now))
         self._lock.release()
         self._idle = asyncio.get_running_loop().call_later(TURN_SECONDS, self._leave)

@@ -82,6 +82,7 @@ class SourceSpider(Spider):
         return Conduct(self, tuning_of(self.settings))
 
     async def start(self) -> AsyncIterator[Any]:
+        self._close_when_idle()
         try:
             await self.conduct.begin()
             await check_canaries(self)
@@ -103,6 +104,14 @@ class SourceSpider(Spider):
                 await self.conduct.stopped_by(self.opened.stop)
             except Exception as error:
                 self.error = self.error or error
+
+    def _close_when_idle(self) -> None:
+        """After Ctrl-C, Scrapy waits for the items from `start`, but never sees them finish."""
+        slot = self.crawler.engine.scraper.slot
+        if not (slot and slot.closing and slot.is_idle()):
+            asyncio.get_running_loop().call_later(0.1, self._close_when_idle)
+        elif not slot.closing.called:
+            slot.closing.callback(self)
 
     async def pipelines_idle(self) -> None:
         slot = self.crawler.engine.scraper.slot

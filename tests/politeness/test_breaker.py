@@ -46,6 +46,7 @@ def test_one_probe_after_each_ever_longer_cool_down():
     circuit = Circuit()
     times = (0, 299, 300, 899, 900, 2099, 2100)
     assert [len(run(circuit, now, KEYS, bad=KEYS)) for now in times] == [5, 0, 1, 0, 1, 0, 1]
+    assert circuit.trips == [0]
     assert "Private" not in circuit.model_dump_json() and "k00" not in circuit.model_dump_json()
 
 

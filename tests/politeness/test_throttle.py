@@ -102,6 +102,7 @@ def test_passing_trouble_costs_no_item(product, site):
     site.answers["/k06"] = [Reply(status=RESET), Reply(status=502), Reply("a block page")]
     assert product.crawl("site", site.url).code == 0
     assert len(product.export("site")) == 12
+    assert product.runs("site")[0]["statistics"]["hosts"] == [site_of(site.url).machine]
     after = {(a.path, b.path): b.time - a.time for a, b in reversed([*pairwise(site.log)])}
     assert after["/k03", "/k03"] >= 1 and after["/k06", "/k06"] >= 0.25
 
@@ -140,6 +141,16 @@ def test_a_waiting_crawl_has_no_port_open_and_ends_cleanly_on_ctrl_c(product, si
         assert [pace.line for pace in paces(store).values()] == [[]]
     assert not [c for c in connections if c.status == psutil.CONN_LISTEN]
     assert (done.code, "Traceback" in done.err, site.asked()[-1]) == (5, False, "k06")
+
+
+def test_ctrl_c_ends_a_crawl_whose_items_are_still_in_the_pipelines(product, site):
+    site.pages |= {f"more{n}": {"value": n} for n in range(5000)}
+    crawl = product.start(*crawl_command("site", site.url))
+    while len(site.log) < 20:
+        assert crawl.process.is_alive()
+        time.sleep(0.01)
+    done = crawl.interrupt()
+    assert (done.code, "Traceback" in done.err) == (5, False)
 
 
 def test_the_shared_state_can_be_read_without_scrapy():
