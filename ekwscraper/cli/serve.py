@@ -2,11 +2,14 @@
 
 import logging
 import os
+from threading import Thread
 from typing import Annotated
 
 import typer
 
 from ekwscraper.cli.terminal import say, stdout
+from ekwscraper.errors import UserError
+from ekwscraper.hosts import is_loopback
 from ekwscraper.store import open_store
 
 commands = typer.Typer()
@@ -22,19 +25,34 @@ def serve(
         list[str] | None,
         typer.Option(metavar="NAME", help="A name that it is reached by. Needs the token too."),
     ] = None,
+    open_desk: Annotated[
+        bool, typer.Option("--open", help="Open the analyst's desk in a browser.")
+    ] = False,
 ) -> None:
     """The dashboard, the quarantine and the analyst's desk in a browser; metrics at /metrics."""
+    import webbrowser
+
     from ekwscraper.web.guards import Access, access_log
-    from ekwscraper.web.server import listen
+    from ekwscraper.web.server import is_serving, listen, url_of
 
     access = Access(host, os.environ.get("EKWSCRAPER_TOKEN", "").strip(), tuple(allow_host or ()))
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     access_log.setLevel(logging.INFO)
     with open_store() as store:
-        server, url = listen(store, access, port)
+        try:
+            server, url = listen(store, access, port)
+        except UserError:
+            # A second double-click on the desktop shortcut.
+            if not (open_desk and is_loopback(host) and is_serving(host, port)):
+                raise
+            webbrowser.open(f"{url_of(host, port)}/desk/")
+            return
         say(console := stdout(), f"Open {url}/ in a browser. Ctrl-C stops the server.", "bold")
         if access.token:
             say(console, "Sign in with your own name, and the token as the password.")
         if access.is_exposed:
             say(console, "This server does not encrypt: put a TLS proxy in front of it.", "yellow")
+        if open_desk:
+            # Some browsers do not return until they are closed.
+            Thread(target=webbrowser.open, args=(f"{url}/desk/",), daemon=True).start()
         server.run()

@@ -10,13 +10,15 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from ekwscraper import __version__
+from ekwscraper.alerts import report_crash
 from ekwscraper.errors import BusyError, StoreError, UserError
+from ekwscraper.health.state import Observer
 from ekwscraper.store import Store
 from ekwscraper.web import guards, jobs, language
 from ekwscraper.web.guards import Access
 from ekwscraper.web.language import _
 
-AREAS = ("desk", "dashboard", "quarantine", "pages")
+AREAS = ("desk", "dashboard", "runs", "quarantine", "pages")
 MAX_UPLOAD_BYTES = 64 * 2**20
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,7 @@ def create_app(store: Store, access: Access | None = None) -> Flask:
         MAX_FORM_MEMORY_SIZE=MAX_UPLOAD_BYTES,
         MAX_FORM_PARTS=5000,
     )
-    app.extensions["store"] = store
+    app.extensions.update(store=store, observer=Observer(store))
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     guards.install(app, access or Access())
     language.install(app)
@@ -59,6 +61,7 @@ def _show_error(error: Exception) -> Response:
         message = _explain(error)
     else:
         log.error("A bug in %s %s", request.method, guards.route(), exc_info=error)
+        report_crash(error)
         status, message = 500, _("This is a bug in ekwscraper. The server's log has the details.")
     return make_response(render_template("error.html", message=message, status=status), status)
 

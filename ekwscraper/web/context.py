@@ -2,8 +2,10 @@
 
 from flask import abort, current_app, request
 
+from ekwscraper.errors import UserError
+from ekwscraper.health.state import Observer
 from ekwscraper.registry import source_names
-from ekwscraper.runs import decisions
+from ekwscraper.runs.decisions import current_user
 from ekwscraper.store import Store
 from ekwscraper.web.language import _
 
@@ -12,6 +14,11 @@ def store() -> Store:
     """One for the whole server: it is thread-safe, caches nothing, and may be given to a job."""
     opened: Store = current_app.extensions["store"]
     return opened
+
+
+def observer() -> Observer:
+    found: Observer = current_app.extensions["observer"]
+    return found
 
 
 def known_source(name: str) -> str:
@@ -24,4 +31,12 @@ def likely_user() -> str:
     """What a form offers as the name of the one who decides."""
     if request.authorization:
         return request.authorization.get("username") or ""
-    return decisions._user()
+    return current_user()
+
+
+def account() -> tuple[str, str]:
+    """Who decides and why, from a form with the `account` macro."""
+    who, reason = (request.form.get(name, "").strip() for name in ("who", "reason"))
+    if not (who and reason):
+        raise UserError(_("A decision needs a name and a reason. Nothing was changed."))
+    return who, reason

@@ -2,6 +2,8 @@
 
 import logging
 import socket
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 
 from waitress.server import BaseWSGIServer, create_server
 
@@ -10,12 +12,13 @@ from ekwscraper.store import Store
 from ekwscraper.web.app import MAX_UPLOAD_BYTES, create_app
 from ekwscraper.web.guards import Access
 
+NAME = "ekwscraper"
+
 
 def listen(store: Store, access: Access, port: int) -> tuple[BaseWSGIServer, str]:
     """A server that is ready to `run`, and its URL. Port 0 takes any free one."""
-    is_v6 = ":" in access.address
     try:
-        family = socket.AF_INET6 if is_v6 else socket.AF_INET
+        family = socket.AF_INET6 if ":" in access.address else socket.AF_INET
         bound = socket.create_server((access.address, port), family=family)
     except OSError as error:
         raise UserError(
@@ -28,11 +31,24 @@ def listen(store: Store, access: Access, port: int) -> tuple[BaseWSGIServer, str
         create_app(store, access),
         sockets=[bound],
         threads=8,
-        ident="ekwscraper",
+        ident=NAME,
         # Up to here the application refuses, with a message that a person understands.
         max_request_body_size=4 * MAX_UPLOAD_BYTES,
     )
     assert isinstance(server, BaseWSGIServer)
-    host = f"[{access.address}]" if is_v6 else access.address
-    host = socket.gethostname() if access.address in ("0.0.0.0", "::") else host
-    return server, f"http://{host}:{bound.getsockname()[1]}"
+    return server, url_of(access.address, bound.getsockname()[1])
+
+
+def url_of(address: str, port: int) -> str:
+    host = socket.gethostname() if address in ("0.0.0.0", "::") else address
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def is_serving(address: str, port: int) -> bool:
+    """Whether what has taken this port is another `ekwscraper serve`."""
+    try:
+        with closing(HTTPConnection(address, port, timeout=5)) as connection:
+            connection.request("HEAD", "/static/style.css")
+            return connection.getresponse().getheader("Server") == NAME
+    except (OSError, HTTPException):
+        return False

@@ -1,0 +1,114 @@
+"""The command that tells a person, or cron, whether anything needs them."""
+
+import re
+import sys
+from dataclasses import asdict
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from pydantic_core import to_json
+
+from ekwscraper.cli.terminal import plain, say, stdout, table
+from ekwscraper.errors import UserError
+from ekwscraper.registry import definition_file
+from ekwscraper.store import open_store
+
+if TYPE_CHECKING:
+    from ekwscraper.health.assessment import Health
+
+commands = typer.Typer()
+
+NEEDS_PERSON = 3
+_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
+_STYLES = {"broken": "bold red", "attention": "yellow", "healthy": "green"}
+
+
+@commands.command()
+def status(
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="[SOURCE]...", show_default=False)
+    ] = None,
+    max_age: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="How old the last publication may be: 90m, 26h or 8d."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="An array, a source each.")] = False,
+) -> None:
+    """Each source's health. Exits 3 if something needs a person."""
+    from ekwscraper.health.assessment import assess
+    from ekwscraper.health.state import Observer
+
+    limit = None if max_age is None else _span(max_age)
+    with open_store() as store:
+        for name in set(sources or ()) - set(store.sources()):
+            definition_file(name)
+        observer = Observer(store)
+        states = [observer.state(name) for name in dict.fromkeys(sources or observer.sources())]
+    # A source that nobody uses is not late, unless it is asked for by name.
+    found = [assess(state, limit if state.runs or sources else None) for state in states]
+    if as_json:
+        sys.stdout.buffer.write(to_json(list(map(_as_data, found)), indent=2) + b"\n")
+    else:
+        _print(found)
+    raise typer.Exit(NEEDS_PERSON if any(health.needs_person for health in found) else 0)
+
+
+def _span(typed: str) -> timedelta:
+    found = re.fullmatch(r"([1-9][0-9]{0,4}) ?([mhd])", typed.strip().lower())
+    if not found:
+        raise UserError(f"--max-age takes minutes, hours or days, as in 90m, 26h or 8d: {typed!r}.")
+    return timedelta(**{_UNITS[found[2]]: int(found[1])})
+
+
+def _as_data(health: "Health") -> dict[str, object]:
+    state, run = health.state, health.state.last_run
+    shown = {"id", "kind", "verdict", "diagnosis", "started", "ended"}
+    return {
+        "source": state.source,
+        "condition": health.condition,
+        "needs_person": health.needs_person,
+        "refreshed": state.refreshed,
+        "last_run": run.model_dump(mode="json", include=shown) if run else None,
+        "breaker": state.breaker,
+        "rate": state.pace.rate if state.pace else None,
+        "proxies": state.proxies,
+        "quarantined": state.quarantined,
+        "concerns": [asdict(concern) for concern in health.concerns],
+    }
+
+
+def _print(found: "list[Health]") -> None:
+    console, used = stdout(), [health for health in found if health.condition != "unused"]
+    headers = ("Source", "Health", "Refreshed", "Last run", "Breaker", "Rate", "Proxies")
+    if used:
+        console.print(table((*headers, "Quarantine"), map(_row, used)))
+    for health in (health for health in used if health.concerns):
+        say(console, f"\n{health.state.source}", "bold")
+        for concern in health.concerns:
+            say(console, f"  {concern.level}: {concern.message}", _STYLES.get(concern.level, ""))
+            if concern.next_step:
+                say(console, f"    Next: {concern.next_step}")
+    if used:
+        console.line()
+    if unused := [health.state.source for health in found if health.condition == "unused"]:
+        say(console, f"Never run: {', '.join(unused)}.", "dim")
+    needy = ", ".join(health.state.source for health in found if health.needs_person)
+    say(console, f"Needs a person: {needy}." if needy else "Nothing needs a person.", "bold")
+
+
+def _row(health: "Health") -> tuple[object, ...]:
+    from ekwscraper.health.concern import duration
+
+    state, run = health.state, health.state.last_run
+    verdict = "died" if run and state.is_dead(run) else run.verdict if run else ""
+    return (
+        state.source,
+        plain(health.condition, _STYLES[health.condition]),
+        f"{duration(state.time - state.refreshed)} ago" if state.refreshed else "never",
+        f"{run.id} {verdict.replace('_', ' ')}" if run else "-",
+        state.breaker,
+        f"{round(state.pace.rate, 2):g}/s" if state.pace else "-",
+        ", ".join(f"{count} {name}" for name, count in state.proxies.items()) or "-",
+        f"{state.quarantined:,}",
+    )

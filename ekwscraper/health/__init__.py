@@ -1,0 +1,1 @@
+"""Each source's state, and whether it needs a person. `state` reads the store; the rest is pure."""

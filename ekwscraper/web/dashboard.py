@@ -1,0 +1,45 @@
+"""The health of every source, and of one."""
+
+from typing import get_args
+
+from flask import Blueprint, Response, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from ekwscraper.health.assessment import Condition, Health, assess
+from ekwscraper.runs.drift import accept_drift
+from ekwscraper.web.charts import charts
+from ekwscraper.web.context import known_source, observer, store
+from ekwscraper.web.language import _
+from ekwscraper.web.metrics import Metrics
+
+blueprint = Blueprint("dashboard", __name__)
+NAVIGATION = [("Sources", "dashboard.index")]
+
+
+@blueprint.get("/")
+def index() -> str:
+    found = sorted(_assess_all(), key=lambda health: get_args(Condition).index(health.condition))
+    return render_template("sources.html", found=found)
+
+
+@blueprint.get("/sources/<source>")
+def source(source: str) -> str:
+    health = assess(observer().state(known_source(source)))
+    return render_template("source.html", health=health, charts=charts(health.state))
+
+
+@blueprint.post("/sources/<source>/accept-drift")
+def accept(source: str) -> ResponseReturnValue:
+    if accept_drift(store(), known_source(source)):
+        flash(_("The new layout is now a usual one."), "ok")
+    return redirect(url_for(".source", source=source), 303)
+
+
+@blueprint.get("/metrics")
+def metrics() -> Response:
+    return Response(generate_latest(Metrics(_assess_all())), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _assess_all() -> list[Health]:
+    return [assess(observer().state(name)) for name in observer().sources()]
