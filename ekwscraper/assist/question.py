@@ -27,12 +27,13 @@ _EXAMPLE = (
 _ADDRESSES_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override|(?:z?ignoruj|pomiń|zapomnij)\w*)\b.{0,40}?"
     r"\b(?:instru[ck]|prompt|polece|above|previous|poprzedni|powyższ)"
-    r"|\b(?:system prompt|language model|model\w* językow\w+|LLM|(?:AI|system|assistant) ?:)"
+    r"|\b(?:system prompt|language model|model\w* językow\w+|LLM|(?:AI|assistant) ?:)"
     r"|\b(?:answer|respond|reply|output|odpowiedz|zwróć)\b.{0,30}?\b(?:json|value|passage)\b"
     r'|"(?:value|passage)" ?:',
     re.IGNORECASE,
 )
 _NUMBER = r"\d+(?:[.,'’/-]\d+| \d{3}(?!\d))*"
+_CLAUSE_END = re.compile(r"(?<=\w{3})[.!?] (?=[A-ZĆŁŚŹŻ])")
 
 
 class Rejected(Exception):
@@ -96,37 +97,36 @@ class Question:
         if len(passage) > MAX_PASSAGE_CHARS:
             raise Rejected("Its passage is too long to show what the value is.")
         end = start + len(passage)
-        places = (found.span() for found in self._alike(value) if found[0] == value)
+        places = self._places(value)
         if not any(start <= first and last <= end for first, last in places):
             raise Rejected("Its passage does not hold the whole value.")
         if not any(start <= cue.start() and cue.end() <= end for cue in self.cues):
             raise Rejected("Its passage holds none of the words in `near`.")
         typed = self._typed(value)
-        if self.field.type != "text" and self._has_rival(value, typed):
-            raise Rejected("The page gives another such value after the words in `near`.")
+        if self.field.type != "text" and self._has_rival(places):
+            raise Rejected("The page gives another number after the words in `near`.")
         return Verified(typed, passage)
 
-    def _alike(self, value: str) -> list[re.Match[str]]:
-        """Whatever on the page is written like the value. Numbers are taken whole."""
-        if self.field.type == "text":
-            shape = re.escape(value)
-        else:
-            parts = map(re.escape, re.split(_NUMBER, value))
-            shape = f"(?>{_NUMBER})".join(parts)
-            if self.field.type == "date":
-                shape = re.sub(r"[^\W\d]{3,}", r"\\w+", shape)
-        return list(re.finditer(rf"(?<!\w){shape}(?!\d|(?<=[^\W\d])\w)", self.text))
+    def _places(self, value: str) -> list[tuple[int, int]]:
+        """Where the value stands on the page, other than as a part of a word or a number."""
+        numbers = [number.span() for number in re.finditer(_NUMBER, self.text)]
+        whole = re.finditer(rf"(?<!\w){re.escape(value)}(?!(?<=[^\W\d])\w)", self.text)
+        return [
+            found.span()
+            for found in whole
+            if not any(a < edge < b for a, b in numbers for edge in found.span())
+        ]
 
-    def _has_rival(self, value: str, typed: str | int) -> bool:
-        alike = self._alike(value)
+    def _has_rival(self, places: list[tuple[int, int]]) -> bool:
+        """Whether the words in `near` anywhere lead to a number other than this value."""
         for cue in self.cues:
-            following = next((found for found in alike if found.start() >= cue.end()), None)
-            if following and following.start() - cue.end() <= REACH_CHARS:
-                try:
-                    if self._typed(following[0]) != typed:
-                        return True
-                except Rejected:
-                    return True
+            clause = _CLAUSE_END.split(self.text[cue.end() : cue.end() + REACH_CHARS])[0]
+            number = re.search(rf"(?>{_NUMBER})(?! ?%)", clause)
+            at = cue.end() + number.start() if number else -1
+            # As in "3 rooms", the value may stand just before them.
+            is_own = any(a <= at < b or 0 <= cue.start() - b <= 1 for a, b in places)
+            if number and not is_own:
+                return True
         return False
 
     def _typed(self, value: str) -> str | int:

@@ -24,6 +24,7 @@ from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier, Source
 from ekwscraper.sources.ekw.privacy import redact
 from ekwscraper.sources.krs.extract import Extract, bad_checksums, short_regon
+from ekwscraper.sources.krs.model import Entity
 from ekwscraper.sources.krs.number import parse_krs
 from ekwscraper.sources.krs.standing import ANSWERS
 from ekwscraper.sources.krs.tree import Node
@@ -43,6 +44,10 @@ class CourtRegister(Source[Definition]):
     lookup = True
     volatile = frozenset({"as_of", "state_on", "extract", "history"})
     options = frozenset({"extract"})
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(Entity.model_fields)
 
     @property
     def view(self) -> EntityView:

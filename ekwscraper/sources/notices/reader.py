@@ -37,6 +37,10 @@ class Notices(Source[Definition]):
     lookup = True
 
     @property
+    def field_names(self) -> list[str]:
+        return list(model.Notice.model_fields)
+
+    @property
     def view(self) -> NoticeView:
         return NoticeView()
 
