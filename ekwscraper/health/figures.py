@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from ekwscraper.audit.measure import MAX_COLUMNS
 from ekwscraper.health.decay import Share
 from ekwscraper.runs.drift import census
 from ekwscraper.store.rows import Run
@@ -17,10 +18,20 @@ def rows(run: Run) -> int:
     return run.counts.get("records", 0)
 
 
-def fill_rates(run: Run) -> dict[str, float]:
-    """A field that no record has is absent."""
+def field_names(run: Run) -> list[str]:
+    return list(run.statistics.get("fields", ()))
+
+
+def fill_rate(run: Run, name: str) -> float | None:
+    """A field that is not listed was always empty, unless the run had too many to measure."""
     fields = run.statistics.get("fields", {}) if rows(run) else {}
-    return {name: 1 - summary["null_rate"] for name, summary in fields.items()}
+    if name in fields:
+        return float(1 - fields[name]["null_rate"])
+    return 0.0 if 0 < len(fields) < MAX_COLUMNS else None
+
+
+def meets_same_records(runs: Sequence[Run]) -> bool:
+    return all(run.sample and not run.counts.get("skipped") for run in runs)
 
 
 def subjects_read(run: Run) -> int:

@@ -18,14 +18,15 @@ def trends(state: State) -> Iterator[Concern]:
 def _fill_rate(state: State) -> Iterator[Concern]:
     """Only of fields that most records had. A sale price comes and goes."""
     runs = figures.comparable(state.runs)
-    rates, fallen = [figures.fill_rates(run) for run in runs], {}
-    renewed = min(sum(run.statistics.get("new_share", 1) for run in runs[1:]), 1)
-    for name in rates[0] if runs else ():
+    same, fallen = figures.meets_same_records(runs), {}
+    renewed = min(sum(run.statistics.get("new_share", 1) for run in runs[1:]), 1) if same else 1
+    for name in figures.field_names(runs[0]) if runs else ():
         empty = [
-            Share((1 - rate.get(name, 0)) * figures.rows(run), figures.rows(run))
-            for run, rate in zip(runs, rates, strict=True)
+            Share((1 - rate) * figures.rows(run), figures.rows(run))
+            for run in runs
+            if (rate := figures.fill_rate(run, name)) is not None
         ]
-        change = decay.rise(empty, runs[0].sample, renewed)
+        change = decay.rise(empty, same, renewed)
         if change and 1 - change[0] >= USUALLY_FILLED:
             fallen[name] = f"{name} from {1 - change[0]:.0%} to {1 - change[1]:.0%}"
     if fallen:
@@ -39,7 +40,7 @@ def _fill_rate(state: State) -> Iterator[Concern]:
 def _low_confidence(state: State) -> Iterator[Concern]:
     runs = [run for run in reversed(state.runs) if run.ended and run.kind != "replay"]
     shares = [share for run in runs if (share := figures.low_confidence(run)).among]
-    if change := decay.rise(shares, same_records=all(run.sample for run in runs)):
+    if change := decay.rise(shares, figures.meets_same_records(runs)):
         message = (
             f"The share of subjects with a low-confidence value has risen from {change[0]:.0%} "
             f"to {change[1]:.0%} over {len(shares)} runs."

@@ -54,13 +54,14 @@ def _rows(runs: list[Run]) -> Chart | None:
 
 
 def _fill(runs: list[Run]) -> Chart | None:
-    rates = [figures.fill_rates(run) for run in runs]
-    names = dict.fromkeys(name for rate in rates for name in rate if "." not in name)
-    values = {name: [rate.get(name, 0) if rate else None for rate in rates] for name in names}
+    names = dict.fromkeys(
+        name for run in runs for name in figures.field_names(run) if "." not in name
+    )
+    values = {name: [figures.fill_rate(run, name) for run in runs] for name in names}
 
     def movement(name: str) -> float:
         known = [value for value in values[name] if value is not None]
-        return max(known) - min(known)
+        return max(known, default=0) - min(known, default=0)
 
     shown = sorted(values, key=movement, reverse=True)[:SERIES]
     shown = [name for name in shown if movement(name)] or shown

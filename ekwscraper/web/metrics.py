@@ -89,9 +89,9 @@ def _of_runs(state: State) -> Iterator[Sample]:
         yield "run_subjects", {"outcome": status.value}, last.counts.get(status, 0)
     # A crawl that the breaker stopped read nothing, which must not look like an end of the drift.
     read = next((run for run in ended if figures.subjects_read(run)), last)
-    for name, rate in figures.fill_rates(read).items():
+    for name in figures.field_names(read):
         # The names of nested fields may come from the page, as a table's rows do.
-        yield "fill_ratio", {"field": name}, None if "." in name else rate
+        yield "fill_ratio", {"field": name}, None if "." in name else figures.fill_rate(read, name)
     yield "low_confidence_ratio", {}, figures.low_confidence(read).value
     yield "markup_drift_ratio", {}, figures.unusual_share(read, state.usual_layouts)
     timed = next((run for run in ended if figures.latencies(run)), last)

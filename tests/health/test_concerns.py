@@ -4,6 +4,7 @@ from zlib import crc32
 
 import pytest
 
+from ekwscraper.audit.measure import MAX_COLUMNS
 from ekwscraper.health.assessment import assess
 from ekwscraper.health.state import State
 from ekwscraper.politeness.breaker import Breaker, Circuit
@@ -90,6 +91,14 @@ def test_a_falling_fill_rate_is_seen_but_not_an_ending_sale_or_what_was_promoted
     assert found(*(run(days, null_rate=0.95 - 0.025 * days) for days in range(14))) == []
     falling[3].decisions = [Decision(action="promote", who="Tester", reason="It is real.")]
     assert found(*falling) == []
+
+
+def test_a_field_that_a_run_had_no_room_to_measure_is_not_empty():
+    def history(others):
+        fields = {str(number): {"null_rate": 0} for number in range(others)}
+        return [*(run(days, statistics={"fields": fields}) for days in range(4)), *PAST[3:]]
+
+    assert (found(*history(MAX_COLUMNS)), found(*history(5))) == ([], ["fill_rate"])
 
 
 def shop_history(seed, items, lost_a_day):

@@ -4,6 +4,7 @@ import re
 import threading
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from ekwscraper.config import bundled_files
@@ -104,7 +105,8 @@ def test_a_held_run_is_promoted_from_our_page_and_from_no_other(product, site, t
     assert len(product.export("shop")) == 16
 
 
-def test_a_broken_source_goes_from_the_overview_to_published_data(product, site, tab):
+@pytest.mark.parametrize("fix", ["repair", "by hand"])
+def test_a_broken_source_goes_from_the_overview_to_published_data(product, site, tab, fix):
     complaints = []
     tab.on("console", lambda message: complaints.append(message.text))
     with standing_in(shop := Shop(12)) as server:
@@ -123,15 +125,22 @@ def test_a_broken_source_goes_from_the_overview_to_published_data(product, site,
     expect(tab.frame_locator("iframe").get_by_text("SKU")).to_be_visible()
     expect(tab.get_by_role("button", name="Approve")).to_have_count(0)
 
-    definition = bundled_files("selectors")["shop"].read_text(encoding="utf-8")
-    product.configure("selectors/shop.yaml", definition.replace(" .price\n", " .price-value\n"))
-    tab.locator(".crumbs a").last.click()
-    tab.get_by_role("button", name="Replay").click()
+    if fix == "repair":
+        assert product.run("repair", "shop", "--apply").code == 0
+        tab.goto(f"{site}/runs/3")
+    else:
+        definition = bundled_files("selectors")["shop"].read_text(encoding="utf-8")
+        product.configure("selectors/shop.yaml", definition.replace(" .price\n", " .price-value\n"))
+        tab.locator(".crumbs a").last.click()
+        tab.get_by_role("button", name="Replay").click()
     expect(tab.locator(".heading")).to_contain_text("Run 3")
     expect(tab.locator(".heading .badge")).to_have_text("published")
     tab.goto(site)
     expect(tab.get_by_text("Nothing needs a person")).to_be_visible()
     assert complaints == []
+    truth = {item["sku"]: item["price"] for item in shop.truth()}
+    mended = [record for record in product.export("shop") if record["_meta"]["run"] == 3]
+    assert mended and all(record["price"] == truth[record["sku"]] for record in mended)
 
 
 def test_an_entry_is_approved_beside_its_page(product, site, tab, tmp_path):
