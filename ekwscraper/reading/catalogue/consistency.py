@@ -42,6 +42,23 @@ def _mistakes(definition: "CatalogueDefinition") -> Mistakes:
     yield from _in_values(definition, page.fields, ("page", "fields"))
     yield from _in_witnesses(definition, page.fields, ("page", "fields"))
     yield from _in_layouts(definition)
+    yield from _in_access(definition)
+
+
+def _in_access(definition: "CatalogueDefinition") -> Mistakes:
+    listing, browser = definition.listing, definition.browser
+    if definition.item_urls and listing:
+        yield ("item_urls",), "Write listing or item_urls, not both."
+    if definition.item_urls and "sitemap" in definition.distrust:
+        yield ("item_urls",), "The items come from the sitemap, so it cannot be distrusted."
+    if definition.refresh.cursor and not (listing and listing.items):
+        yield ("refresh", "cursor"), "There is no listing with items to read it from."
+    if "browser" in definition.model_fields_set and not (browser.listing or browser.page):
+        yield ("browser",), "Say what to draw: add listing or page, each with its wait_for."
+    if browser.listing and not listing:
+        yield ("browser", "listing"), "There is no listing to draw."
+    if browser.page and listing and not listing.items:
+        yield ("browser", "page"), "The records are on the listing, so write listing here."
 
 
 def _in_values(

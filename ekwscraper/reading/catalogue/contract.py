@@ -3,12 +3,15 @@
 import re
 
 from ekwscraper.reading import blocks
+from ekwscraper.reading.catalogue.access import UNFINISHED, Login, Steps
 from ekwscraper.reading.catalogue.definition import Contract, Marker
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.fields import plain
 from ekwscraper.reading.catalogue.selector import select, text_of, texts
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
 from ekwscraper.reading.page import RawPage
+
+LOGGED_OUT = "logged_out"
 
 _MEANINGS = {
     "block": Diagnosis.BLOCKED,
@@ -53,6 +56,36 @@ def bad_status(page: RawPage) -> Violation | None:
     diagnosis = Diagnosis.BLOCKED if page.status in (401, 403, 451) else Diagnosis.UNAVAILABLE
     message = f"The answer was HTTP {page.status}."
     return Violation("status", diagnosis, message, page=page.id, failure=Failure.FETCH)
+
+
+def as_a_guest(login: Login, document: Document) -> Violation | None:
+    """A guest's page may differ from the customer's in nothing but its prices."""
+    page = document.page
+    if page.status in (401, 403):
+        sign = blocks.recognise(page)
+        if sign and sign.check == "captcha":
+            return None
+        return failure(document, LOGGED_OUT, f"The answer was HTTP {page.status}.", "block")
+    if page.status != 200 or select(login.logged_in, document.root):
+        return None
+    message = f"The page lacks {login.logged_in}, so it may be what a guest sees."
+    other = None if document.root.css_first("input[type=password]") else not_the_page(document)
+    return other or failure(document, LOGGED_OUT, message, "block")
+
+
+def half_drawn(steps: Steps, document: Document) -> Violation | None:
+    if not select(steps.wait_for, document.root):
+        known = blocks.recognise(document.page)
+        if known and known.check != "empty_shell":
+            return known
+        why = document.page.headers.get(UNFINISHED, "")
+        return failure(document, "never_drawn", f"{steps.wait_for} never appeared. {why}".strip())
+    return None
+
+
+def unfinished(document: Document) -> Violation | None:
+    why = document.page.headers.get(UNFINISHED)
+    return failure(document, "half_drawn", why) if why else None
 
 
 def left_open(document: Document, tags: set[str]) -> Violation | None:

@@ -35,6 +35,10 @@ class ModelSource(Source[Definition]):
     def read(self, dossier: Dossier) -> Reading:
         return self._reading(dossier.pages[0])
 
+    @property
+    def field_names(self) -> list[str]:
+        return [*self.model.model_fields, *self.model.model_computed_fields]
+
     def parse_key(self, typed: str) -> str:
         return normalised(typed)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 from w3lib.encoding import resolve_encoding
 
+from ekwscraper.reading.catalogue.access import Browser, Login, Refresh
 from ekwscraper.reading.catalogue.consistency import check_consistency
 from ekwscraper.reading.catalogue.fields import (
     LOCATORS,
@@ -132,14 +133,19 @@ class CatalogueDefinition(Definition):
     encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None
     """Used in place of the encoding that the pages declare."""
     listing: Listing | None = None
-    """Without it, the source only imports saved pages."""
+    """Without this or `item_urls`, the source only imports saved pages."""
+    item_urls: Annotated[str, Field(min_length=1)] | None = None
+    """In place of a listing: the sitemap's URLs that hold this text are the items."""
     page: Layout
     layouts: dict[str, Alternative] = Field(default_factory=dict)
     """Other layouts of the same pages, by name. They are tried in order after `page`."""
     sitemap: Several[str] = ()
     """By default, those that robots.txt names."""
-    distrust: Several[Literal["url", "card", "markup", "sitemap", "end_tags"]] = ()
+    distrust: Several[Literal["url", "card", "markup", "sitemap", "end_tags", "validators"]] = ()
     """Inferred witnesses that do not hold on this site."""
+    browser: Browser = Browser()
+    login: Login | None = None
+    refresh: Refresh = Refresh()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -154,6 +160,13 @@ class CatalogueDefinition(Definition):
         currency = None if spec.currency == self.main_currency else spec.currency
         stated = {"currency": currency, "tax": spec.tax, "unit": spec.unit}
         return {f"{name}_{what}": value for what, value in stated.items() if value}
+
+    @cached_property
+    def has_endless_listing(self) -> bool:
+        """The browser draws the whole listing as one page."""
+        steps, listing = self.browser.listing, self.listing
+        is_paged = listing and {"next", "parameter"} & listing.model_fields_set
+        return bool(steps and steps.is_lazy and not is_paged)
 
     @cached_property
     def main_currency(self) -> str | None:

@@ -7,11 +7,14 @@ from pydantic_core import ErrorDetails
 
 from ekwscraper.reading import blocks, values
 from ekwscraper.reading.catalogue.contract import (
+    as_a_guest,
     bad_status,
     breach,
     failure,
+    half_drawn,
     left_open,
     not_the_page,
+    unfinished,
 )
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition, Layout, Listing
@@ -25,7 +28,7 @@ from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Failure, Fields, Refusal, Violation
 from ekwscraper.reading.page import RawPage
 
-ITEM, LISTING = "item", "listing"
+ITEM, LISTING, SCREENSHOT = "item", "listing", "screenshot"
 GONE = (404, 410)
 
 
@@ -60,7 +63,7 @@ class Examiner:
 
     def examine(self, page: RawPage) -> Examination:
         document = Document(page, self.definition.encoding)
-        if flaw := bad_status(page):
+        if flaw := self._not_for_reading(document):
             return Examination(document, violations=[flaw])
         listing = self.definition.listing
         if listing and page.role == LISTING:
@@ -75,6 +78,16 @@ class Examiner:
         if not flaw and found.rows and "end_tags" not in self.definition.distrust:
             flaw = left_open(document, _containers(found.rows[-1][0]))
         return Examination(document, violations=[flaw], listing=found.listing) if flaw else found
+
+    def _not_for_reading(self, document: Document) -> Violation | None:
+        page, login = document.page, self.definition.login
+        steps = self.definition.browser.steps(page.role)
+        return (
+            (as_a_guest(login, document) if login else None)
+            or bad_status(page)
+            or (half_drawn(steps, document) if steps else None)
+            or unfinished(document)
+        )
 
     def _listing(self, listing: Listing, document: Document) -> Examination:
         page = ListingPage(listing, document)
@@ -92,6 +105,14 @@ class Examiner:
         if 0 < count < listing.min_items and page.is_followed(count):
             message = f"The page has {count} items, and should have at least {listing.min_items}."
             return Examination(document, violations=[failure(document, "too_few_items", message)])
+        if self.definition.has_endless_listing and document.page.role:
+            page.next = None  # Such a link is for search engines, and leads to what is here.
+            if count < (page.total or 0) or (listing.last and not page.is_last):
+                wanted = f"announces {page.total}" if page.total else f"lacks {listing.last}"
+                flaw = failure(
+                    document, "too_few_items", f"The list has {count} items, and {wanted}."
+                )
+                return Examination(document, violations=[flaw])
         found.listing = page
         found.violations += page.violations
         return found

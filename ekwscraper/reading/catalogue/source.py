@@ -1,20 +1,22 @@
 """The source that a YAML file alone makes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from ekwscraper.reading.catalogue.access import UNFINISHED
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
-from ekwscraper.reading.catalogue.examine import GONE, LISTING, Examination, Examiner
+from ekwscraper.reading.catalogue.examine import GONE, LISTING, SCREENSHOT, Examination, Examiner
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.inferred import inferred
 from ekwscraper.reading.catalogue.keys import gather, key_of, normalised
 from ekwscraper.reading.catalogue.view import CatalogueView
 from ekwscraper.reading.catalogue.witnesses import Origin, Verdicts, declared
-from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Record, Violation
+from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.redaction import HIDDEN
 from ekwscraper.reading.source import Dossier, Source
 
 _LISTINGS_KEPT = 16
@@ -51,6 +53,7 @@ class Catalogue(Source[CatalogueDefinition]):
         return None if page.status in GONE else self.examine(page).failure
 
     def read(self, dossier: Dossier) -> Reading:
+        dossier = replace(dossier, pages=tuple(p for p in dossier.pages if p.role != SCREENSHOT))
         page = min(dossier.pages, key=lambda page: page.role == LISTING)
         if page.status in GONE:
             return _gone(page, is_listed=len(dossier.pages) > 1)
@@ -59,6 +62,8 @@ class Catalogue(Source[CatalogueDefinition]):
         records, doubted, violations = [], [], list(found.violations)
         for row, fields in found.rows:
             flaws = _causes([*row.violations, *filter(None, _hear(row, origin).values())])
+            if self.definition.login:
+                flaws = flaws or _redacted(fields or {}, page)
             violations += flaws
             key = self._key(row)
             if fields and key is not None and not flaws:
@@ -101,6 +106,11 @@ class Catalogue(Source[CatalogueDefinition]):
     def view(self) -> CatalogueView:
         return CatalogueView(self.definition)
 
+    @property
+    def field_names(self) -> list[str]:
+        fields = self._examiner.model.model_fields
+        return [field.alias or name for name, field in fields.items()]
+
     def parse_key(self, typed: str) -> str:
         return normalised(typed)
 
@@ -110,7 +120,7 @@ class Catalogue(Source[CatalogueDefinition]):
 
     def _listing(self, page: RawPage) -> Examination:
         """A replay loads a listing anew with each of its items, so the memo would not help."""
-        same = (page.id, page.url, page.encoding, page.status)
+        same = (page.id, page.url, page.encoding, page.status, page.headers.get(UNFINISHED))
         found = self._listings.pop(same, None) or self._examiner.examine(page)
         self._listings[same] = found
         if len(self._listings) > _LISTINGS_KEPT:
@@ -138,6 +148,15 @@ def _gone(page: RawPage, is_listed: bool) -> Reading:
         "listed_but_gone", Diagnosis.MISSING_PAGES, message, page=page.id, failure=Failure.FETCH
     )
     return Reading(violations=(violation,))
+
+
+def _redacted(fields: Fields, page: RawPage) -> list[Violation]:
+    message = "The value held the account's user name or password, which is never stored."
+    return [
+        Violation("credential", Diagnosis.IMPLAUSIBLE_VALUES, message, name, name, page.id)
+        for name, value in fields.items()
+        if HIDDEN in str(value).upper()
+    ]
 
 
 def _hear(row: Extraction, origin: Origin) -> Verdicts:

@@ -1,0 +1,244 @@
+"""One page in its tab: answers its requests, and waits, scrolls and clicks until it is whole."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page, Route
+from selectolax.lexbor import LexborHTMLParser
+
+from ekwscraper.browser.relay import Relay, Wish
+from ekwscraper.hosts import site_of
+from ekwscraper.politeness.refusals import Unfetched
+from ekwscraper.reading.catalogue.access import Browser, Steps
+from ekwscraper.reading.catalogue.examine import GONE
+from ekwscraper.reading.catalogue.selector import is_xpath, select
+from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage
+
+POLL_SECONDS, GROWTH_SECONDS = 0.025, 0.5
+STALL_SHARE = 1 / 6
+"""Of the timeout: how long a list that is not whole may stand still."""
+MOST_REQUESTS, MOST_ROUNDS = 200, 2000
+"""Requests that bring a page no further, and the times that a list may grow."""
+DATA = ("document", "script", "xhr", "fetch")
+_UNLISTED = ("other_site", "other_scheme")
+_LOOK = "[document.readyState != 'loading', document.documentElement?.outerHTML ?? '']"
+_SCROLL = """async () => {
+    const frame = () => new Promise(done => requestAnimationFrame(done));
+    const boxes = [...document.querySelectorAll("body *")].filter(
+        box => box.scrollHeight > box.clientHeight && box.clientHeight > 0
+            && /auto|scroll/.test(getComputedStyle(box).overflowY));
+    for (const box of [document.scrollingElement, ...boxes]) {
+        const step = 0.9 * Math.min(box.clientHeight, innerHeight), end = box.scrollHeight;
+        for (let top = box.scrollTop; step > 0 && top < end; top += step) {
+            box.scrollTo({top: top + step, behavior: "instant"});
+            await frame();
+        }
+    }
+    dispatchEvent(new Event("scroll"));
+}"""
+
+
+class GaveUp(Exception):
+    """Says why the page will not become whole."""
+
+
+class Tab:
+    def __init__(self, served: RawPage, browser: Browser, relay: Relay, timeout: float) -> None:
+        self.page = served
+        """As far as it is drawn."""
+        self.error: Exception | None = None
+        """What must stop the crawl."""
+        self._served: RawPage | None = served
+        self._browser, self._relay, self._timeout = browser, relay, timeout
+        self._crawl_loop, self._one_at_a_time = asyncio.get_running_loop(), asyncio.Lock()
+        self._deadline = time.monotonic() + timeout
+        self._asked = self._waiting = self._in_vain = 0
+        self._is_parsed = self._is_fetching = self._is_over = False
+        self._lack: str | None = None
+        self._unlisted: set[str] = set()
+
+    @property
+    def overdue(self) -> float:
+        """The clock stands while the crawler fetches, as the budget may make that slow."""
+        return -1 if self._is_fetching else time.monotonic() - self._deadline
+
+    async def draw(self, steps: Steps, is_whole: Callable[[RawPage], bool], tab: Page) -> bytes:
+        """Raises GaveUp or BrowserError."""
+        await self._open(tab)
+        await self._until(tab, lambda: _has(self.page, steps.wait_for))
+        if steps.is_lazy:
+            await self._unroll(tab, steps, is_whole)
+        return self.page.body
+
+    async def photograph(self, tab: Page) -> bytes:
+        """Of the stored page, with its scripts off: it shows nothing that the store lacks."""
+        rule = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+        self._served = replace(self.page, status=200, headers={"content-security-policy": rule})
+        self._is_over = True
+        await self._open(tab)
+        await tab.wait_for_load_state()
+        area = {"x": 0, "y": 0, "width": 1280, "height": 4000}
+        return await tab.screenshot(full_page=True, clip=area)  # type: ignore[arg-type]
+
+    async def close(self) -> None:
+        """Sends nothing more, and waits for what is under way."""
+        self._is_over = True
+        async with self._one_at_a_time:
+            pass
+
+    async def _open(self, tab: Page) -> None:
+        await tab.route("**", lambda route: self._answer(tab, route))
+        await tab.goto(self.page.url, wait_until="commit")
+
+    async def _unroll(self, tab: Page, steps: Steps, is_whole: Callable[[RawPage], bool]) -> None:
+        grown_at = time.monotonic()
+        for _ in range(MOST_ROUNDS):
+            size = _size(self.page)
+            if steps.scroll:
+                await tab.evaluate(_SCROLL)
+            has_button = bool(steps.click and await _press(tab, steps.click))
+            if await self._outgrows(tab, size):
+                grown_at = time.monotonic()
+                self._deadline, self._in_vain = grown_at + self._timeout, 0
+            elif not has_button and is_whole(self.page):
+                return
+            elif time.monotonic() - grown_at > self._timeout * STALL_SHARE:
+                if has_button:
+                    raise GaveUp(f"{steps.click} stays, and pressing it adds nothing.")
+                return  # The reader says how much is missing.
+        raise GaveUp(f"The list is still growing after {MOST_ROUNDS} rounds.")
+
+    async def _outgrows(self, tab: Page, size: int) -> bool:
+        patience = time.monotonic() + GROWTH_SECONDS
+        await self._until(tab, lambda: _size(self.page) > size or time.monotonic() > patience)
+        return _size(self.page) > size
+
+    async def _until(self, tab: Page, is_met: Callable[[], bool]) -> None:
+        """Until that holds, and the page has asked for nothing since the look before."""
+        calm_at, pause = None, POLL_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            asked = None if self._waiting else self._asked
+            if asked is not None or self._lack:
+                await self._look(tab)
+            if self._lack or self.error:
+                raise GaveUp(self._lack or "The crawl was stopped.")
+            is_calm = asked == self._asked and self._is_parsed and is_met()
+            if is_calm and calm_at == asked:
+                return
+            calm_at = asked if is_calm else None
+            pause = POLL_SECONDS if is_calm else min(pause * 1.2, 10 * POLL_SECONDS)
+            if self.overdue > 0:
+                hosts = ", ".join(sorted(self._unlisted)[:5])
+                refused = f" It asked {hosts}, which the compliance record lacks." * bool(hosts)
+                raise GaveUp(f"The page was not whole after {self._timeout:g} s.{refused}")
+
+    async def _look(self, tab: Page) -> None:
+        try:
+            self._is_parsed, html = await tab.evaluate(_LOOK)
+        except BrowserError as error:
+            if "context was destroyed" not in error.message:
+                raise
+            self._is_parsed = False
+            return
+        body = f"<!doctype html>{html}".encode(self.page.encoding, "xmlcharrefreplace")
+        if len(body) > MAX_PAGE_BYTES:
+            raise GaveUp("The page has grown larger than a stored page may be.")
+        self.page = replace(self.page, body=body)
+
+    async def _answer(self, tab: Page, route: Route) -> None:
+        request = route.request
+        self._asked, self._waiting = self._asked + 1, self._waiting + 1
+        try:
+            is_main = request.is_navigation_request() and request.frame == tab.main_frame
+            answer: RawPage | None
+            if is_main and self._served:
+                answer, self._served = self._served, None
+            else:
+                headers = await request.all_headers()
+                kind, body = request.resource_type, request.post_data_buffer
+                work = self._fetch(Wish(request.url, kind, request.method, headers, body), is_main)
+                answer = await asyncio.wrap_future(
+                    asyncio.run_coroutine_threadsafe(work, self._crawl_loop)
+                )
+            if answer is None:
+                await route.abort("aborted")
+                return
+            for cookie in self._relay.new_cookies():
+                with suppress(BrowserError):  # Chromium is stricter about cookies than the jar.
+                    await tab.context.add_cookies([cookie])
+            await _fulfil(route, answer, is_main)
+        except BrowserError:
+            pass  # The tab has closed, which `draw` finds out for itself.
+        finally:
+            self._waiting -= 1
+
+    async def _fetch(self, wish: Wish, is_main: bool) -> RawPage | None:
+        is_wanted = wish.kind in (*DATA, *self._browser.load)
+        if not is_wanted or any(part in wish.url for part in self._browser.block):
+            return None
+        async with self._one_at_a_time:
+            if self._is_over or self._lack or self.error:
+                return None
+            began, self._is_fetching = time.monotonic(), True
+            try:
+                return self._judged(wish, await self._relay.fetch(wish), is_main)
+            except Unfetched as failure:
+                if failure.violation.check in _UNLISTED and not is_main:
+                    self._unlisted.add(str(site_of(wish.url)))
+                else:
+                    self._lacks(wish, failure.violation.message)
+            except Exception as error:
+                self.error = error
+            finally:
+                self._deadline += time.monotonic() - began
+                self._is_fetching = False
+        return None
+
+    def _judged(self, wish: Wish, answer: RawPage, is_main: bool) -> RawPage:
+        self._in_vain += 1
+        if self._in_vain > MOST_REQUESTS:
+            self._lacks(wish, f"It is the last of {MOST_REQUESTS} requests that led nowhere.")
+        elif answer.status >= 400 and (is_main or answer.status not in GONE):
+            self._lacks(wish, f"The answer was HTTP {answer.status}.")
+        elif is_main:
+            self.page = replace(answer, role=self.page.role)
+        return answer
+
+    def _lacks(self, wish: Wish, why: str) -> None:
+        """Without its data, a page may still show something in the data's place."""
+        if wish.kind in DATA:
+            self._lack = (
+                f"The page needs {wish.url}. {why} If it does not, list that in browser.block."
+            )
+
+
+async def _fulfil(route: Route, answer: RawPage, is_document: bool) -> None:
+    framing = ("content-length", "content-encoding", "transfer-encoding")
+    headers = {name: text for name, text in answer.headers.items() if name not in framing}
+    if is_document:
+        # Chromium would guess at the encoding, and might differ from the reader.
+        headers["content-type"] = "text/html; charset=utf-8"
+    body = answer.text.encode() if is_document else answer.body
+    await route.fulfill(status=answer.status, headers=headers, body=body)
+
+
+async def _press(tab: Page, selector: str) -> bool:
+    """Whether it is there to be pressed."""
+    css = selector.replace(":contains(", ":has-text(")
+    buttons = tab.locator(f"xpath={selector}" if is_xpath(selector) else f"css={css}")
+    script = "all => all.filter(b => !b.disabled).slice(0, 1).map(b => b.click()).length > 0"
+    return bool(await buttons.filter(visible=True).evaluate_all(script))
+
+
+def _has(page: RawPage, selector: str) -> bool:
+    root = LexborHTMLParser(page.text).root
+    return root is not None and bool(select(selector, root))
+
+
+def _size(page: RawPage) -> int:
+    return page.body.count(b"<")

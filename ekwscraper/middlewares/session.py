@@ -1,0 +1,57 @@
+"""Guards a login's credentials both ways, and notices when its session has ended."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from ekwscraper.middlewares.pages import page_of, response_of
+from ekwscraper.politeness.refusals import no_answer, not_permitted
+from ekwscraper.reading.catalogue.access import ASSET, LOGIN
+from ekwscraper.reading.catalogue.contract import LOGGED_OUT
+from ekwscraper.reading.catalogue.examine import ITEM, LISTING
+from ekwscraper.reading.outcome import Diagnosis
+from ekwscraper.sessions.session import SENT_TO
+from ekwscraper.spiders.component import Component
+from ekwscraper.spiders.fetching import Ask, Unfetched
+from ekwscraper.spiders.pages import PageSpider
+
+
+class _SessionComponent(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        assert isinstance(self.spider, PageSpider) and self.spider.session
+        self._session, self._encoding = self.spider.session, self.spider.source.definition.encoding
+
+
+class Redaction(_SessionComponent):
+    def process_response(self, request: Request, response: Response) -> Response:
+        """Ahead of the archive, for all that it stores."""
+        ask = Ask.of(request)
+        # A user called "admin" must not lift the rule against /admin.
+        if ask.role in (ASSET, LOGIN) or ask.errand != "data":
+            return response
+        page = self._session.redactor.page(page_of(response, ask.role), self._encoding)
+        return response_of(page, request)
+
+
+class SessionGuard(_SessionComponent):
+    def process_request(self, request: Request) -> None:
+        """A redirect or a retry may carry the form on."""
+        sent: set[str] | None = request.meta.get(SENT_TO)
+        if sent is None or not request.body:
+            return
+        if not self._session.may_receive_credentials(request.url):
+            message = f"The login form is redirected to {request.url}, and was not sent there."
+            raise Unfetched(not_permitted("login_elsewhere", message))
+        if request.url in sent:
+            message = "The login got no usable answer, and is not sent twice."
+            raise Unfetched(no_answer("login_unanswered", Diagnosis.UNAVAILABLE, message))
+        sent.add(request.url)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        """Ahead of the retries, since asking again as a guest cures nothing."""
+        page = Ask.of(request).page
+        flaw = self.spider.source.check(page) if page and page.role in (ITEM, LISTING) else None
+        if flaw and flaw.check == LOGGED_OUT:
+            raise Unfetched(flaw, page)
+        return response

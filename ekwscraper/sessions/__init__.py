@@ -1,0 +1,1 @@
+"""Logs in to a site, and keeps the session between runs."""

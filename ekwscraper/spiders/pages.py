@@ -1,0 +1,147 @@
+"""How a catalogue's spider gets one page: plainly, conditionally, logged in or drawn."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
+
+from scrapy import Request
+from scrapy.http.cookies import CookieJar
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from ekwscraper.errors import UserError
+from ekwscraper.hosts import site_of
+from ekwscraper.middlewares.conditional import unless_unchanged
+from ekwscraper.middlewares.cookies import Cookies
+from ekwscraper.reading.catalogue import Catalogue
+from ekwscraper.reading.catalogue.access import ASSET, LOGIN
+from ekwscraper.reading.catalogue.examine import ITEM
+from ekwscraper.reading.catalogue.urls import same_site
+from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.sitemap import read_sitemap
+from ekwscraper.runs.case import Case
+from ekwscraper.spiders.base import SourceSpider
+from ekwscraper.spiders.fetching import Unfetched
+from ekwscraper.store.rows import PageRef, Status
+
+if TYPE_CHECKING:
+    from ekwscraper.browser.renderer import Renderer
+    from ekwscraper.sessions.session import Session
+
+MAX_SITEMAPS = 50
+_ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
+
+
+class PageSpider(SourceSpider):
+    source: Catalogue
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        definition = self.source.definition
+        self.session: Session | None = None
+        self.renderer: Renderer | None = None
+        if definition.login:
+            from ekwscraper.sessions import session
+
+            self.session = session.Session(self, definition.login)
+        elif "login" in self.arguments:
+            raise UserError(f"{self.name} has no login in its definition.")
+        if definition.browser.listing or definition.browser.page:
+            from ekwscraper.browser import renderer
+
+            self.renderer = renderer.Renderer(self)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """Only a definition that asks for a login or a browser loads their code."""
+        super().update_settings(settings)
+        definition, added = cls.source.definition, {"conditional.Conditional": 580}
+        if definition.browser.listing or definition.browser.page:
+            added["rendering.Rendering"] = 585
+        if definition.login:
+            added |= {"session.Redaction": 575, "session.SessionGuard": 560}
+            settings.set("COOKIES_DEBUG", False, _ABOVE_THE_COMMAND_LINE)
+        own = {f"ekwscraper.middlewares.{name}": place for name, place in added.items()}
+        name = "DOWNLOADER_MIDDLEWARES"
+        settings.set(name, {**settings.getdict(name), **own}, _ABOVE_THE_COMMAND_LINE)
+
+    @cached_property
+    def jar(self) -> CookieJar:
+        if (cookies := self.crawler.get_downloader_middleware(Cookies)) is None:
+            raise UserError(f"{self.name} needs cookies. Leave COOKIES_ENABLED on.")
+        return cookies.jars[None]
+
+    async def get(
+        self, url: str, role: str, checked: bool = True, stored: PageRef | None = None
+    ) -> RawPage:
+        """Every page of the site comes through here. Raises Unfetched.
+
+        If the site says that `stored` still holds, that is the page, with a new time.
+        """
+        if not same_site(url, self.base_url):
+            message = f"{url} is not on the source's site."
+            raise Unfetched(
+                Violation("other_site", Diagnosis.NOT_PERMITTED, message, failure=Failure.FETCH)
+            )
+        fetch = partial(self._get, url, role, checked, stored)
+        return await self.session.logged_in(fetch) if self.session else await fetch()
+
+    async def _get(self, url: str, role: str, checked: bool, stored: PageRef | None) -> RawPage:
+        definition = self.source.definition
+        # A 304 speaks neither for what scripts add to a page, nor for who is logged in.
+        is_dynamic = self.session or definition.browser.steps(role)
+        request: Request | str = url
+        if stored and site_of(url) and not (is_dynamic or "validators" in definition.distrust):
+            request = unless_unchanged(Request(url), stored)
+        return await self.fetch(request, role, "item" if role == ITEM else "listing", checked)
+
+    async def revisit(self, subject: str, url: str, role: str) -> tuple[RawPage, ...]:
+        return (await self.get(url, role),)
+
+    async def keep(self, page: RawPage) -> None:
+        if page.role not in (ASSET, LOGIN):
+            await super().keep(page)
+
+    async def illustrated(self, case: Case) -> Case:
+        """With a screenshot, if a page that the browser drew has failed."""
+        page = next(iter(case.dossier.pages), None)
+        if not (self.renderer and page and case.status in (Status.QUARANTINED, Status.UNFETCHED)):
+            return case
+        is_drawn = self.source.definition.browser.steps(page.role)
+        if is_drawn and (picture := await self.renderer.screenshot(page)):
+            await self.keep(picture)
+            message = f"Screenshot: ekwscraper raw {picture.id[:10]} > page.png"
+            diagnosis = case.outcome.violations[0].diagnosis
+            note = Violation("screenshot", diagnosis, message, page=picture.id)
+            case.dossier = replace(case.dossier, pages=(*case.dossier.pages, picture))
+            case.reading = replace(case.outcome, warnings=(*case.outcome.warnings, note))
+        return case
+
+    async def sitemap_urls(self) -> dict[str, str | None]:
+        """Each with its `lastmod`. Raises Unfetched unless every sitemap can be read."""
+        urls: dict[str, str | None] = {}
+        queue = [self.absolute(url) for url in self.source.definition.sitemap]
+        queue = queue or await self.sitemaps()
+        for named in queue:
+            if len(queue) > MAX_SITEMAPS:
+                raise no_sitemap(f"There are more than {MAX_SITEMAPS} sitemaps.")
+            url = urljoin(self.base_url, named) if named.startswith("/") else named
+            page = await self.get(url, "sitemap", checked=False)
+            if page.status != 200 or (sitemap := read_sitemap(page.body)) is None:
+                raise no_sitemap(f"{url} is no whole sitemap (HTTP {page.status}).", page.id)
+            if sitemap.is_index:
+                queue += [url for url in sitemap.urls if url not in queue]
+            else:
+                urls |= {u: at for u, at in sitemap.urls.items() if same_site(u, self.base_url)}
+        return urls
+
+    def absolute(self, path: str) -> str:
+        """A `base_url` may have a path of its own, which a definition's paths continue."""
+        return path if "://" in path else f"{self.base_url}/{path.lstrip('/')}"
+
+
+def no_sitemap(message: str, page: str | None = None) -> Unfetched:
+    return Unfetched(
+        Violation("no_sitemap", Diagnosis.PAGINATION, message, page=page, failure=Failure.FETCH)
+    )

@@ -1,0 +1,170 @@
+"""Which of a catalogue's published pages need not be fetched again.
+
+All that is remembered of a page, its validators and its `lastmod` too, lies in the published
+record. So a run that is held or rolled back leaves nothing to be believed.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from hashlib import sha256
+from heapq import nsmallest
+from typing import NamedTuple
+
+from ekwscraper.errors import UserError
+from ekwscraper.reading.catalogue import Catalogue
+from ekwscraper.reading.catalogue.urls import address
+from ekwscraper.reading.lastmod import is_settled
+from ekwscraper.reading.outcome import Record
+from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.source import Dossier
+from ekwscraper.runs.case import Case, validate
+from ekwscraper.runs.quarantine import waiting
+from ekwscraper.spiders.base import SourceSpider
+from ekwscraper.store.rows import PageRef, Status, now
+
+MODES = ("full", "incremental", "auto")
+MARK = ":mark"
+"""A digest of the page's `lastmod` and cursor. It is kept as a header that no site can send."""
+FEWEST_RECHECKS, MOST_RECHECKS, RECHECKS_ONE_IN = 2, 20, 100
+
+
+@dataclass(slots=True)
+class Known:
+    """What is published from one page."""
+
+    keys: list[str]
+    verified: datetime
+    is_sound: bool = True
+    is_read_by_this_parser: bool = True
+
+
+class Place(NamedTuple):
+    """The listing page on which an item was met."""
+
+    url: str
+    page: PageRef
+
+
+class Refresh:
+    def __init__(self, spider: SourceSpider, source: Catalogue, mode: str) -> None:
+        self._spider, self._source, self._mode = spider, source, mode.strip().lower()
+        if self._mode not in MODES:
+            raise UserError(f"mode must be full, incremental or auto, not {mode!r}.")
+        self.known: dict[str, Known] = {}
+        self.is_incremental = False
+        self.lastmods: dict[str, str] = {}
+        """By `address`."""
+        self.deferred: dict[str, Place | None] = {}
+        """The items that look unchanged."""
+        self.contradicted: list[str] = []
+        """Those that looked so, and were not."""
+        self._promised: dict[str, tuple[Record, ...]] = {}
+        self._after_failure = False
+
+    def load(self) -> None:
+        store, source = self._spider.store, self._source
+        for entry in store.records(source.name).all():
+            known = self.known.setdefault(entry.subject, Known([], entry.last_verified))
+            known.keys.append(entry.key)
+            known.is_sound &= not (entry.doubt or entry.incomplete)
+            known.is_read_by_this_parser &= entry.parser_version == source.parser_version
+        for held in waiting(store, source.name):
+            if held.visit.subject in self.known:
+                self.known[held.visit.subject].is_sound = False
+        oldest = min((k.verified for k in self.known.values() if k.is_sound), default=None)
+        limit = timedelta(days=source.definition.refresh.full_every)
+        self.is_incremental = oldest is not None and (
+            self._mode == "incremental" or (self._mode == "auto" and now() - oldest < limit)
+        )
+
+    def hear_sitemap(self, urls: Mapping[str, str | None]) -> None:
+        self.lastmods = {address(url): lastmod for url, lastmod in urls.items() if lastmod}
+
+    async def published(self, url: str) -> PageRef | None:
+        if (known := self.known.get(url)) is None:
+            return None
+        records = self._spider.store.records(self._source.name)
+        entry = await self._spider.offload(records.get, known.keys[0])
+        return entry.pages[0] if entry and entry.pages else None
+
+    async def stored(self, url: str) -> RawPage | None:
+        ref, spider = await self.published(url), self._spider
+        return (await spider.offload(spider.opened.pages.load, [ref]))[0] if ref else None
+
+    def marked(self, url: str, page: RawPage, listing: RawPage | None) -> RawPage:
+        """The signs were read before the page was, so they can only be older than it."""
+        copy = replace(page, headers={**page.headers, MARK: _digest(self._signs(url, listing))})
+        copy.memo.update(page.memo)
+        return copy
+
+    async def defers(self, url: str, listing: RawPage | None, place: Place | None) -> bool:
+        """Sets the item aside if its signs and its card all say that it is as published."""
+        known = self.known.get(url)
+        if not (self.is_incremental and known and known.is_sound):
+            return False
+        signs = self._signs(url, listing)
+        page = await self.stored(url) if signs else None
+        if page is None or page.headers.get(MARK) != _digest(signs):
+            return False
+        if not all(is_settled(sign, page.time) for sign in signs):
+            return False
+        beside_card = self._records(url, page, *filter(None, [listing]))
+        # A failure is followed by a sound page, as in a full crawl, or the breaker would open.
+        if beside_card and not self._after_failure and url not in self._spider.opened.reusable:
+            self.deferred[url] = place
+            return True
+        self._promise(url, page)
+        return False
+
+    async def take_rechecks(self, keys_read: set[str]) -> dict[str, Place | None]:
+        """The pages that have gone longest unseen, and any whose key another page now claims."""
+        count = min(max(len(self.deferred) // RECHECKS_ONE_IN, FEWEST_RECHECKS), MOST_RECHECKS)
+        urls = nsmallest(count, self.deferred, key=lambda url: self.known[url].verified)
+        for url in urls:
+            if page := await self.stored(url):
+                self._promise(url, page)
+        urls += [url for url in self.deferred if keys_read.intersection(self.known[url].keys)]
+        return {url: self.deferred.pop(url) for url in dict.fromkeys(urls)}
+
+    def is_rechecked(self, url: str) -> bool:
+        return url in self._promised
+
+    def hear(self, case: Case) -> None:
+        url, self._after_failure = case.dossier.subject, case.status.is_failure
+        promised = self._promised.pop(url, None)
+        if promised is None or case.status in (Status.UNFETCHED, Status.DISALLOWED):
+            return
+        if [r.fields for r in promised] != [r.fields for r in case.outcome.records]:
+            self.contradicted.append(url)
+
+    def unexplained(self, later: Mapping[str, str | None]) -> list[str]:
+        """Without those that changed during the crawl, as a later sitemap says."""
+        lastmods = {address(url): lastmod for url, lastmod in later.items()}
+        return [
+            url
+            for url in self.contradicted
+            if lastmods.get(address(url)) in (None, self.lastmods.get(address(url)))
+        ]
+
+    def _promise(self, url: str, page: RawPage) -> None:
+        if records := self._records(url, page):
+            self._promised[url] = records
+
+    def _records(self, url: str, *pages: RawPage) -> tuple[Record, ...]:
+        """As today's parser reads them; none unless they are sound and are those published."""
+        reading = validate(self._source, Case(Dossier(url, pages))).outcome
+        is_same = {record.key for record in reading.records} == set(self.known[url].keys)
+        return reading.records if is_same and not reading.violations else ()
+
+    def _signs(self, url: str, listing: RawPage | None) -> list[str]:
+        signs = [lastmod] if (lastmod := self.lastmods.get(address(url))) else []
+        if listing and (cursor := self._source.definition.refresh.cursor):
+            found = self._source.examine(listing).listing
+            card = found.cards.get(url) if found else None
+            signs += [match.text for match in card.select(cursor) if match.text] if card else []
+        return signs
+
+
+def _digest(signs: list[str]) -> str:
+    return sha256("\n".join(signs).encode()).hexdigest()[:16]
