@@ -1,6 +1,7 @@
 """Finds a source by name. Every file in `selectors/` is one; nothing is registered."""
 
 import inspect
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 from hashlib import sha256
@@ -33,7 +34,7 @@ def source_names() -> list[str]:
 def definition_file(name: str) -> Traversable:
     known = config_files("selectors")
     if name not in known:
-        guess = "".join(f" Did you mean {n}?" for n in get_close_matches(name, known, n=1))
+        guess = _guess(name, known)
         raise UserError(f"There is no source {name!r}.{guess} Sources: {', '.join(known)}.")
     return known[name]
 
@@ -48,7 +49,27 @@ def build_source(name: str, content: bytes, origin: str) -> AnySource:
     definition = parse_yaml(content, origin, reader.definition_model)
     # Of the parsed definition, so that a comment or a line ending is no new parser.
     version = sha256(_code_digest(reader) + definition.model_dump_json().encode())
-    return reader(name, definition, version.hexdigest()[:12])
+    source = reader(name, definition, version.hexdigest()[:12])
+    _check_watch(source, origin)
+    return source
+
+
+def _check_watch(source: AnySource, origin: str) -> None:
+    """A misspelt name would be a notice that never comes."""
+    definition = source.definition
+    if not definition.watch or (own := source.field_names) is None:
+        return
+    known = [*own, *(definition.assist.fields if definition.assist else ())]
+    for name in definition.watch:
+        if name not in known:
+            raise UserError(
+                f"{origin}: watch names {name!r}, which is no top-level field."
+                f"{_guess(name, known)} Fields: {', '.join(known)}."
+            )
+
+
+def _guess(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {n}?" for n in get_close_matches(name, known, n=1))
 
 
 def import_class(path: str, origin: str) -> Any:

@@ -18,7 +18,8 @@ def announce(opened: "OpenRun") -> None:
     try:
         _announce(opened)
     except StoreError as error:
-        logger.warning("No alert could be sent. %s", error)
+        if configured():
+            logger.warning("No alert could be sent. %s", error)
     except Exception as error:
         logger.warning("No alert could be sent, because of a bug: %s.", type(error).__name__)
         report_crash(error, opened.source.name)
@@ -33,6 +34,7 @@ def _announce(opened: "OpenRun") -> None:
     # A shell without the variables still notes a promotion, for the next scheduled run to send.
     journal.outboxes = {name: [] for name in channels} | journal.outboxes
     if journal.outboxes:
+        opened.lease.change()  # A writer that was replaced leaves the telling to its successor.
         journal.note(opened)
         journal.save(opened.store, opened.source.name)
     errands = [Errand(name, send, journal.outboxes[name]) for name, send in channels.items()]

@@ -31,11 +31,10 @@ class Alert(Row):
     @property
     def text(self) -> str:
         diagnosis = f" ({self.diagnosis})" if self.diagnosis else ""
-        counts = ", ".join(f"{name.replace('_', ' ')} {n:,}" for name, n in self.counts.items())
         lines = [
             f"{self.source}: {self.summary}{diagnosis}.",
             *self.details,
-            counts and f"{counts[0].upper()}{counts[1:]}.",
+            ", ".join(f"{name}: {n:,}" for name, n in self.counts.items()),
             self.command and f"See: {self.command}",
             # It may be delivered late.
             f"{self.time:%Y-%m-%d %H:%M} UTC",

@@ -95,9 +95,9 @@ class Situation:
         else:
             return
         kind, words = _ENDINGS[run.verdict]
-        holds = [self._vetting.figures(f, run) for f in run.findings if f.level == "hold"]
+        stop, faults = self._opened.stop, self._opened.faults
+        holds = [self._vetting.figures(f, run, faults) for f in run.findings if f.level == "hold"]
         failed = [f"{c.count:,} failed on {c}." for c in causes(self._opened, self._vetting)]
-        stop = self._opened.stop
         stopped = [f"Stopped by {self._vetting.cause(stop.cause)[0]}."] if stop else []
         details = [*stopped, *_some(failed), *_some(holds), "Nothing was published."]
         summary = f"run {run.id} {words}"
@@ -147,6 +147,7 @@ class Situation:
                 details = [f"{new:,} of {pages.total():,} in this run have a new layout."]
                 summary, command = f"the markup of {drift.role} pages drifts", f"drift {self._name}"
                 alert = self._alert("drift", summary, Diagnosis.LAYOUT_CHANGED, details, command)
+                alert.incident += f"/{drift.role}"
                 yield Trouble(f"drift/{drift.role}", alert)
 
     def _alert(

@@ -5,14 +5,17 @@ only as far as its words stand in the source's definition or code.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from ekwscraper.audit.evidence import Finding
+from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.registry import AnySource, reader_code
 from ekwscraper.store.rows import Run
 
 _WORD = re.compile(r"[^\W_]+")
 _CHECK = re.compile(r"[a-z][a-z0-9_]{0,60}")
+_PLAIN = re.compile(r"[\w ,.;%()]+")
 _LONG_NUMBER = re.compile(r"\d(?:[,.]?\d){7,}")
 """The median of a column of telephone or tax numbers is somebody's."""
 
@@ -36,13 +39,20 @@ class Vetting:
             return check, field
         return check if _CHECK.fullmatch(check) else "unnamed_check", self.field(field)
 
-    def figures(self, finding: Finding, run: Run) -> str:
-        """Of a finding that holds the run."""
-        message = finding.message
+    def figures(self, finding: Finding, run: Run, faults: Iterable[Violation]) -> str:
+        """Of a finding that holds the run. That of a fault has none, so its fault may speak."""
+        counted = (f.message for f in faults if f.check == finding.check and self._only_counts(f))
+        message = next(counted, finding.message)
         names = {finding.check.partition(":")[2], *run.statistics.get("fields", ())}
         for name in sorted(names, key=len, reverse=True):
             message = message.replace(name, self.field(name))
         return _LONG_NUMBER.sub("…", message)
+
+    def _only_counts(self, fault: Violation) -> bool:
+        """Such as "The listing announces 473 items; 408 were reached": no URL, no quotation."""
+        words = (word for word in _WORD.findall(fault.message.casefold()) if not word.isdecimal())
+        is_plain = fault.diagnosis is Diagnosis.PAGINATION and _PLAIN.fullmatch(fault.message)
+        return bool(is_plain) and self._words.issuperset(words)
 
     @cached_property
     def _words(self) -> frozenset[str]:

@@ -65,7 +65,7 @@ def _events(opened: OpenRun, vetting: Vetting) -> Iterator[Event]:
     for finding in run.findings:
         if finding.level == "hold" and finding.check not in told:
             told.add(finding.check)
-            figures = vetting.figures(finding, run)
+            figures = vetting.figures(finding, run, opened.faults)
             yield _event(opened, *vetting.cause(finding.check), finding.diagnosis, figures=figures)
 
 

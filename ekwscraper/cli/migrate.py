@@ -1,7 +1,6 @@
 """The command that moves the store to another database."""
 
 import os
-import warnings
 from contextlib import closing
 from typing import Annotated
 
@@ -10,8 +9,7 @@ import typer
 from ekwscraper.cli.terminal import count, progress_bar, say, stdout
 from ekwscraper.config import home
 from ekwscraper.errors import UserError
-from ekwscraper.store import Store, open_backend
-from ekwscraper.store.backend import Backend
+from ekwscraper.store import MONGODB, Store, open_backend
 from ekwscraper.store.transfer import transfer
 
 commands = typer.Typer()
@@ -31,11 +29,13 @@ def migrate(
     """Copy everything to MongoDB, or back, and verify the copy. The old store stays intact."""
     present, target = os.environ.get("EKWSCRAPER_STORE", "").strip(), target.strip()
     to_sqlite = target.lower() == "sqlite"
+    if not (to_sqlite or target.startswith(MONGODB)):
+        raise UserError("The target must be mongodb://HOST:PORT/DATABASE, or the word sqlite.")
     if to_sqlite and not present:
         raise UserError("The store is SQLite already. Set EKWSCRAPER_STORE to the MongoDB to copy.")
     # The variable may name the target already; the data is then still in the data folder.
     with (
-        closing(open_backend("") if to_sqlite else _mongodb(target)) as new,
+        closing(open_backend("" if to_sqlite else target, "TARGET")) as new,
         Store(open_backend("" if present == target else present)) as old,
         progress_bar("Migrating") as progress,
     ):
@@ -44,15 +44,6 @@ def migrate(
     say(console, f"Copied and verified {count(copied.rows, 'row')}.", "bold green")
     for source, records in copied.records.items():
         say(console, f"  {source}: {count(records, 'published record')}")
-    switch = f"unset EKWSCRAPER_STORE, and keep {home()} as the data folder"
+    switch = f"unset EKWSCRAPER_STORE, with {home()} as the data folder"
     switch = switch if to_sqlite else "set EKWSCRAPER_STORE to this URI wherever ekwscraper runs"
-    say(console, f"  Next: {switch}. The old store gets no later run, and is yours to delete.")
-
-
-def _mongodb(uri: str) -> Backend:
-    if not uri.startswith(("mongodb://", "mongodb+srv://")):
-        raise UserError("The target must be mongodb://HOST:PORT/DATABASE, or the word sqlite.")
-    with warnings.catch_warnings(action="ignore"):
-        from ekwscraper.store.mongodb import MongoDb
-
-    return MongoDb(uri, "TARGET")
+    say(console, f"  The old store is intact. To use the copy, {switch}.")

@@ -20,6 +20,7 @@ from ekwscraper.store.rows import Absence, Approval, Pin, Quarantined, Row, Run,
 from ekwscraper.store.sqlite import Sqlite
 
 FORMAT = 1
+MONGODB = ("mongodb://", "mongodb+srv://")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -34,7 +35,9 @@ class Store:
         self._numbers = Table(backend, "numbers", "", _Number)
         found = self._numbers.update("format", lambda row: row or _Number(value=FORMAT)).value
         if found == UNFINISHED:
-            raise UserError("A migration into this store is unfinished. Run it again.")
+            raise UserError(
+                "A migration into this store has not finished. Run `ekwscraper migrate` again."
+            )
         if found != FORMAT:
             raise UserError(
                 f"The store has format {found}, and this ekwscraper reads format {FORMAT}. "
@@ -136,10 +139,10 @@ def open_store() -> Store:
     return Store(open_backend(uri))
 
 
-def open_backend(uri: str) -> Backend:
+def open_backend(uri: str, named_by: str = "EKWSCRAPER_STORE") -> Backend:
     if not uri:
         return Sqlite(home() / "store.sqlite3")
-    if not uri.startswith(("mongodb://", "mongodb+srv://")):
+    if not uri.startswith(MONGODB):
         raise UserError(
             "EKWSCRAPER_STORE must start with mongodb://. Unset it to use SQLite in the data "
             "folder, which EKWSCRAPER_HOME names."
@@ -148,4 +151,4 @@ def open_backend(uri: str) -> Backend:
     with warnings.catch_warnings(action="ignore"):
         from ekwscraper.store.mongodb import MongoDb
 
-    return MongoDb(uri)
+    return MongoDb(uri, named_by)

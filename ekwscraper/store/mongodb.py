@@ -17,7 +17,7 @@ Document = dict[str, Any]
 
 
 class MongoDb(Backend):
-    def __init__(self, uri: str, named_by: str = "EKWSCRAPER_STORE") -> None:
+    def __init__(self, uri: str, named_by: str) -> None:
         self._named_by = named_by
         # A source's name has no dot, so its mirror cannot collide with these tables.
         self._prefix, self._indexed = "store.", set[str]()
