@@ -28,7 +28,7 @@ OLD, NEW = "csTTytul", "sectionTitle"
 
 
 def timed(*arguments: str, expect: int) -> str:
-    started, peak = time.monotonic(), 0
+    started, cpu, peak = time.monotonic(), sum(os.times()[2:4]), 0
     command = [sys.executable, "-c", "from ekwscraper.cli import main; main()", *arguments]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -36,7 +36,8 @@ def timed(*arguments: str, expect: int) -> str:
             time.sleep(0.05)
     if process.returncode != expect:
         sys.exit(f"{arguments[0]} exited {process.returncode}, not {expect}.")
-    return f"{time.monotonic() - started:.1f} s, {peak / 2**20:.0f} MB in the main process"
+    seconds, cpu = time.monotonic() - started, sum(os.times()[2:4]) - cpu
+    return f"{seconds:.0f} s ({cpu:.0f} s of CPU), {peak / 2**20:.0f} MB in the main process"
 
 
 def stored_share(store: Store, source: str, size: int) -> str:

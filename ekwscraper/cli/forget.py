@@ -7,6 +7,7 @@ import typer
 
 from ekwscraper.cli.collect import SourceName
 from ekwscraper.cli.terminal import count, say, stdout
+from ekwscraper.errors import UserError
 from ekwscraper.registry import load_source
 from ekwscraper.runs import forget as erasure
 from ekwscraper.store import open_store
@@ -20,14 +21,25 @@ SHARED_SHOWN = 5
 def forget(
     source: SourceName,
     key: Annotated[str, typer.Argument(metavar="KEY")],
+    frozen_too: Annotated[
+        bool, typer.Option("--frozen-too", help="Erase its frozen reports as well.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Erase a record for good, with its history and its pages."""
+    from ekwscraper.desk.frozen import holders  # Other commands need not load the desk.
+
     reader, console = load_source(source), stdout()
     key = reader.parse_key(key)
-    if not yes and sys.stdin and sys.stdin.isatty():
-        typer.confirm(f"Erase {key} from {source}? This cannot be undone.", abort=True)
     with open_store() as store:
+        reports, lists = holders(store, source, key)
+        if reports and not frozen_too:
+            raise UserError(
+                f"{key} has frozen reports: {', '.join(reports)}. Nothing was changed. "
+                "To erase them with it, add --frozen-too."
+            )
+        if not yes and sys.stdin and sys.stdin.isatty():
+            typer.confirm(f"Erase {key} from {source}? This cannot be undone.", abort=True)
         done = erasure.forget(store, reader, key)
     erased = f"{count(done.versions, 'version')} and {count(done.pages, 'page')}"
     say(console, f"{source}: {key} is erased, with {erased}.", "bold green")
@@ -38,6 +50,9 @@ def forget(
             say(console, f"    ekwscraper raw {id[:10]}")
         if len(done.shared) > SHARED_SHOWN:
             say(console, f"    … and {len(done.shared) - SHARED_SHOWN:,} more.")
+    if lists:
+        named = f"  These lists still name it; load them again without it: {', '.join(lists)}"
+        say(console, named, "yellow")
     if done.pins:
         say(
             console,

@@ -14,6 +14,7 @@ from ekwscraper.errors import UserError
 from ekwscraper.registry import definition_file, load_source
 from ekwscraper.runs import review
 from ekwscraper.runs.decisions import current_user
+from ekwscraper.runs.dossiers import is_unplaced
 from ekwscraper.runs.quarantine import cause_of, waiting
 from ekwscraper.runs.review import Problem
 from ekwscraper.store import Store, open_store
@@ -55,7 +56,8 @@ def list_(
         )
         if subjects:
             for entry in entries:
-                say(console, entry.visit.subject)
+                if not is_unplaced(entry.visit):
+                    say(console, entry.visit.subject)
         elif cause or closed:
             _print_entries(console, list(map(_row, entries)))
         elif problems := [problem for name in names for problem in review.problems(store, name)]:

@@ -71,6 +71,8 @@ def _sort(
         except Refusal as refusal:
             failed.append(Case.failed(Dossier(_printable(arrival), ()), refusal.violation))
     origins = {origin for page in pages if (origin := origin_of(page.url))}
+    if len(origins) > 1:
+        return origins, []
     for origin in origins:
         require_origin(recorder.store, recorder.source.name, origin)
     recorder.keep(pages)

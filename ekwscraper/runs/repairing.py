@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
+from html import unescape
 from itertools import islice
 from pathlib import Path
 
@@ -162,17 +163,18 @@ class _Gatherer:
         return doubted if visit.doubted else self._keys.get(visit.subject, [])
 
     def _shown_on(self, dossier: Dossier) -> list[Entry]:
-        """For a page with a new address and no readable key: the record that it shows most of."""
-        text = dossier.pages[0].text
-        keys = sorted(self._published.intersection(re.findall(r"\w[\w/-]*\w", text)))
-        if self._source.lookup:
-            keys += [key for key in self._published if len(keys) < 50 and key in text]
-        entries = self._store.records(self._source.name).get_many(keys[:200]).values()
-
-        def shown(entry: Entry) -> int:
-            return sum(isinstance(v, str) and v in text for v in entry.fields.values())
-
-        return sorted(entries, key=shown)[-1:]
+        """For a page with a new address and no readable key: the records of the likest old one."""
+        text, records = unescape(dossier.pages[0].text), self._store.records(self._source.name)
+        # A key may be several words, or several fields; searching for those takes longer.
+        keys = self._published.intersection(re.findall(r"\w[\w-]*", text)) or {
+            key for key in self._published if all(part in text for part in key.split("|"))
+        }
+        shown = Counter[str]()
+        for entry in records.get_many(sorted(keys)[:200]).values():
+            values = (value for value in entry.fields.values() if isinstance(value, str))
+            shown[entry.subject] += sum(value in text for value in values)
+        likest = (key for subject, _ in shown.most_common(1) for key in self._keys[subject])
+        return list(records.get_many(likest).values())
 
     def _earlier_listing(self, visit: Visit) -> Dossier | None:
         for run in self._store.runs(self._source.name):

@@ -9,7 +9,8 @@ from ekwscraper.registry import build_source, definition_file, load_source
 from ekwscraper.repair.edit import add_layout, widen
 from ekwscraper.repair.evidence import Evidence, Sample, Unproven
 from ekwscraper.repair.propose import propose
-from ekwscraper.runs.repairing import diagnose
+from ekwscraper.runs.importing import import_files
+from ekwscraper.runs.repairing import apply, diagnose
 from ekwscraper.sandbox.server import Request
 from ekwscraper.sandbox.shop import LIES, Shop, rewrite
 from ekwscraper.sandbox.viewer import clean
@@ -175,3 +176,31 @@ def test_editing_keeps_comments_and_other_layouts(layouts):
     ]
     assert after == before | {"listing": {"items": "a, b", "next": "#n"}}
     assert edited.count("# ") == text.count("# ")
+
+
+def test_saved_pages_of_several_records_are_repaired_in_a_file_from_windows(
+    product, sqlite, tmp_path
+):
+    text = (
+        "key: [maker, name]  # Mine.\npage:\n  each: li.tool\n  fields:\n    name: .name\n"
+        "    maker: .maker\n    sizes: {each: .size, fields: {label: b, code: .code}}\n"
+    )
+    file = product.configure("selectors/tools.yml", "")
+    file.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    for folder, prefix in ("old", ""), ("new", "v-"):
+        (tmp_path / folder).mkdir()
+        for page in "abc":
+            tools = "".join(
+                f'<li class="{prefix}tool"><h2 class="{prefix}name">Saw {page} {n}</h2>'
+                f'<p class="maker">Maker {n}</p><p class="{prefix}size"><b>Size {page}{n}</b> '
+                f'<i class="{prefix}code">Code {n}{page}</i></p></li>'
+                for n in "vwxyz"
+            )
+            html = f"<html><body><ul>{tools}</ul></body></html>"
+            (tmp_path / folder / f"{page}.html").write_text(html, encoding="utf-8")
+        import_files(sqlite, load_source("tools"), [tmp_path / folder], {})
+    source = load_source("tools")
+    found = diagnose(sqlite, source)
+    assert found.obstacle is None
+    assert apply(sqlite, source, found).run.counts["unchanged"] == 15
+    assert file.read_bytes().startswith(text.replace("\n", "\r\n").encode())
