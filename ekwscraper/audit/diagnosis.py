@@ -104,6 +104,9 @@ def _of_violation(
 def _advice(source: str, evidence: Evidence, violation: Violation) -> str:
     if violation.check == "held_before":
         return _promotion(evidence)
+    if violation is evidence.stop and violation.diagnosis is Diagnosis.NOT_PERMITTED:
+        # It may be a missing contact or quiet hours, and its own message says what to do.
+        return "once that is settled, run the same command again"
     if violation.check == "interrupted":
         return "run the same command again; it goes on from here"
     if violation.check == "canaries" and violation.diagnosis is Diagnosis.LAYOUT_CHANGED:
