@@ -16,7 +16,7 @@ from ekwscraper.runs.recorder import Recorder
 from ekwscraper.runs.retention import keep_days
 from ekwscraper.store import Store
 from ekwscraper.store.head import Lease
-from ekwscraper.store.rows import Origin, Run, Status, Verdict, Visit, now
+from ekwscraper.store.rows import Origin, PageRef, Run, Status, Verdict, Visit, now
 
 RESUME_WITHIN = timedelta(hours=6)
 RECENT_RUNS = 16
@@ -47,6 +47,12 @@ class OpenRun(Recorder):
     def skip(self, subjects: Iterable[str]) -> None:
         """What is published for these is known to hold, so it stays as it is."""
         self._mark(subjects, Status.SKIPPED)
+
+    def reread(self, subject: str, pages: list[PageRef]) -> None:
+        """These stored pages are still good, so `recall` gives them."""
+        visit = Visit(subject=subject, status=Status.FETCHED, sitting=self.run.sitting, pages=pages)
+        self.store.visits(self.run).put({subject: visit})
+        self.reusable.add(subject)
 
     def _mark(self, subjects: Iterable[str], status: Status) -> None:
         visits = {s: Visit(subject=s, status=status, sitting=self.run.sitting) for s in subjects}
