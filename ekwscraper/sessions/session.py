@@ -13,6 +13,7 @@ from ekwscraper.errors import UserError
 from ekwscraper.hosts import Site, site_of
 from ekwscraper.politeness.compliance import record_file
 from ekwscraper.politeness.gate import refusal
+from ekwscraper.politeness.limits import Endpoint
 from ekwscraper.politeness.refusals import Stop, Unfetched, moment, no_answer, not_permitted
 from ekwscraper.reading.blocks import recognise
 from ekwscraper.reading.catalogue.access import LOGIN, Login
@@ -96,7 +97,7 @@ class Session:
 
     async def _is_alive(self) -> bool:
         """Raises Stop if the site does not tell."""
-        page = await self._fetch(self._spider.absolute(self._login.heartbeat))
+        page = await self._fetch(self._spider.absolute(self._login.heartbeat), "item")
         self._last_beat = time.time()
         flaw = as_a_guest(self._login, Document(page)) or bad_status(page)
         if flaw and flaw.check != LOGGED_OUT and page.status not in GONE:
@@ -158,9 +159,9 @@ class Session:
             return site == own or (own.port == 80 and site == Site(own.host, 443))
         return site == own and self._spider.base_url.startswith("http://")
 
-    async def _fetch(self, request: Request | str) -> RawPage:
+    async def _fetch(self, request: Request | str, endpoint: Endpoint = "login") -> RawPage:
         try:
-            return await self._spider.fetch(request, LOGIN, "login", checked=False)
+            return await self._spider.fetch(request, LOGIN, endpoint, checked=False)
         except Unfetched as failure:
             raise await self._stop(failure.violation, "The session failed.", failure.page) from None
 

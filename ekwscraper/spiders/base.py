@@ -23,6 +23,7 @@ from ekwscraper.runs.case import Case
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.spiders.canaries import check_canaries
 from ekwscraper.spiders.fetching import Ask, Endpoint, Stop, Unfetched
+from ekwscraper.spiders.max_age import parse_age, spare
 from ekwscraper.spiders.tuning import tuning_of
 from ekwscraper.store import Store
 
@@ -43,11 +44,13 @@ class SourceSpider(Spider):
         # Scrapyd adds arguments of its own, such as _job.
         given = {name: str(value) for name, value in arguments.items() if name[:1] != "_"}
         known = {"base_url", "rate", *self.accepts, *self.source.options}
+        known |= {"max_age"} if self.source.lookup else set()
         if unknown := sorted(given.keys() - known):
             names = ", ".join(sorted(known))
             raise UserError(f"{self.name} has no argument {unknown[0]!r}. It takes: {names}.")
         self.base_url = _base_url(given.pop("base_url", self.source.definition.base_url))
         self.rate = _rate(given.pop("rate")) if "rate" in given else None
+        self.max_age = parse_age(given.pop("max_age")) if "max_age" in given else None
         self.arguments = {name: given.pop(name) for name in self.accepts & given.keys()}
         self.options = self.source.parse_options(given)
         self.expected = 0
@@ -155,10 +158,14 @@ class SourceSpider(Spider):
         """Announce subjects before fetching them: one that gets no case is then unfetched.
 
         Returns them in the order to fetch them in, which differs only for a breaker's probe.
+        Those that `max_age` spares are left out.
         """
         new = self.conduct.breaker.ordered(subjects)
-        self.expected += len(new)
         await self.offload(self.opened.expect, new)
+        if self.max_age:
+            skipped = await self.offload(spare, self.opened, new, self.max_age, self.options)
+            new = [subject for subject in new if subject not in skipped]
+        self.expected += len(new)
         return new
 
     async def recall(self, subject: str) -> tuple[RawPage, ...]:

@@ -51,7 +51,7 @@ class EntitySpider(SourceSpider):
         numbers = await self.expect(self.numbers)
         unchanged = await self._unchanged() if self.mode == "incremental" else set()
         await self.offload(self.opened.skip, unchanged)
-        self.expected -= len(unchanged)
+        self.expected -= len(unchanged.intersection(numbers))
         for number in numbers:
             if number not in unchanged:
                 try:

@@ -4,9 +4,10 @@ All that is remembered of a page, its validators and its `lastmod` too, lies in 
 record. So a run that is held or rolled back leaves nothing to be believed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from hashlib import sha256
 from heapq import nsmallest
 from typing import NamedTuple
@@ -60,7 +61,39 @@ class Refresh:
         self.contradicted: list[str] = []
         """Those that looked so, and were not."""
         self._promised: dict[str, tuple[Record, ...]] = {}
-        self._after_failure = False
+        self._heard: set[str] = set()
+        self._quarantined: set[str] = set()
+        self._after_failure = self._has_rechecked = False
+
+    @property
+    def rechecks(self) -> int:
+        """How many unchanged items, and how many listing pages, test the site's word."""
+        return min(max(len(self.known) // RECHECKS_ONE_IN, FEWEST_RECHECKS), MOST_RECHECKS)
+
+    def may_do_without_cards(self, urls: Collection[str]) -> bool:
+        """An item that has failed may have failed against its card."""
+        rules = self._source.definition.refresh
+        if not self.is_incremental or rules.cursor or rules.cards or self.contradicted:
+            return False
+        return all(
+            address(url) in self.lastmods
+            and url not in self._quarantined
+            and (url not in self.known or self.known[url].is_sound)
+            for url in urls
+        )
+
+    def is_as_expected(self, case: Case) -> bool:
+        """Whether a page is sound, and about the item that its URL has always led to."""
+        url, keys = case.dossier.subject, {record.key for record in case.outcome.records}
+        if case.outcome.violations or not keys or url in self.contradicted:
+            return False
+        if url in self.known:
+            return keys == set(self.known[url].keys)
+        return keys.isdisjoint(self._keys)
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {key for known in self.known.values() for key in known.keys}
 
     def load(self) -> None:
         store, source = self._spider.store, self._source
@@ -69,9 +102,9 @@ class Refresh:
             known.keys.append(entry.key)
             known.is_sound &= not (entry.doubt or entry.incomplete)
             known.is_read_by_this_parser &= entry.parser_version == source.parser_version
-        for held in waiting(store, source.name):
-            if held.visit.subject in self.known:
-                self.known[held.visit.subject].is_sound = False
+        self._quarantined = {held.visit.subject for held in waiting(store, source.name)}
+        for url in self._quarantined & self.known.keys():
+            self.known[url].is_sound = False
         oldest = min((k.verified for k in self.known.values() if k.is_sound), default=None)
         limit = timedelta(days=source.definition.refresh.full_every)
         self.is_incremental = oldest is not None and (
@@ -101,7 +134,7 @@ class Refresh:
     async def defers(self, url: str, listing: RawPage | None, place: Place | None) -> bool:
         """Sets the item aside if its signs and its card all say that it is as published."""
         known = self.known.get(url)
-        if not (self.is_incremental and known and known.is_sound):
+        if not (self.is_incremental and known and known.is_sound) or url in self._heard:
             return False
         signs = self._signs(url, listing)
         page = await self.stored(url) if signs else None
@@ -119,12 +152,13 @@ class Refresh:
 
     async def take_rechecks(self, keys_read: set[str]) -> dict[str, Place | None]:
         """The pages that have gone longest unseen, and any whose key another page now claims."""
-        count = min(max(len(self.deferred) // RECHECKS_ONE_IN, FEWEST_RECHECKS), MOST_RECHECKS)
+        count, self._has_rechecked = 0 if self._has_rechecked else self.rechecks, True
         urls = nsmallest(count, self.deferred, key=lambda url: self.known[url].verified)
         for url in urls:
             if page := await self.stored(url):
                 self._promise(url, page)
         urls += [url for url in self.deferred if keys_read.intersection(self.known[url].keys)]
+        self._heard.update(urls)
         return {url: self.deferred.pop(url) for url in dict.fromkeys(urls)}
 
     def is_rechecked(self, url: str) -> bool:
@@ -132,6 +166,7 @@ class Refresh:
 
     def hear(self, case: Case) -> None:
         url, self._after_failure = case.dossier.subject, case.status.is_failure
+        self._heard.add(url)
         promised = self._promised.pop(url, None)
         if promised is None or case.status in (Status.UNFETCHED, Status.DISALLOWED):
             return

@@ -176,7 +176,10 @@ def test_prices_that_scripts_fetch_as_a_guest_are_not_published(product, shop, t
         )
 
     shop.meddle = meddle
-    assert product.crawl("scriptshop", shop.url, "-sLOGIN_INTERVAL=0").code == 0
+    shop.script += "; fetch('/seen/' + document.querySelector('.me').textContent)"
+    done = product.crawl("scriptshop", shop.url, "-sLOGIN_INTERVAL=0", "-sLOG_LEVEL=DEBUG")
+    assert (done.code, "/seen/" in done.err, "buyer-17" in done.text) == (0, True, False)
+    assert asked(shop, "/seen/buyer-17")
     assert (fresh(product, "scriptshop"), due) == (shop.truth(), [])
     with open_store() as store:
         pages = store.pages("scriptshop")

@@ -49,7 +49,7 @@ def test_a_days_churn_costs_a_fraction_of_a_full_crawl(product):
         full, before = len(shop.log), verified(product)
         shop.set(day=1)
         assert crawl(product, shop).code == 0
-    assert len(shop.log) <= 0.15 * full
+    assert len(shop.log) <= 0.15 * full and len(asked(shop, "/catalog")) == 2
     assert is_exact(product, shop)
     renewed = {f"/item/{key}" for key, time in verified(product).items() if time != before.get(key)}
     assert renewed == set(asked(shop, "/item"))
@@ -71,6 +71,27 @@ def test_a_lying_sitemap_forces_a_full_crawl(product, shop, where):
     assert (done.code, "called unchanged had changed" in done.text) == (0, True)
     assert is_exact(product, shop)
     assert product.export("shop")[5]["characteristics"]["Weight"] == "401"
+
+
+@pytest.mark.parametrize("trouble", ["frozen", "short", "wrong page", "cards wanted"])
+def test_the_listing_is_walked_unless_the_sitemap_can_stand_in(product, trouble):
+    more = "refresh: {cards: true}" * (trouble == "cards wanted")
+    redefine(product, "shop", (", same_as: url", ""), more=f"distrust: url\n{more}")
+    with staged(Shop(items=52)) as shop:
+        crawl(product, shop)
+        last, lies = shop.products[-1], {}
+        if trouble == "frozen":
+            lies["/sitemap.xml"] = pages.sitemap(shop.products, shop.url)
+            shop.products[30].price += 7
+            shop.products[-1] = replace(last, sku="LS-20000")
+        elif trouble == "short":
+            lies["/sitemap.xml"] = pages.sitemap(shop.products[:-1], shop.url)
+        elif trouble == "wrong page":
+            last.changed_on, lies[last.path] = 1, pages.item(shop.products[-2])
+        shop.meddle = lambda request: Reply(lies[request.path]) if request.path in lies else None
+        assert crawl(product, shop).code == (3 if trouble == "wrong page" else 0)
+    assert len(asked(shop, "/catalog")) >= 3
+    assert [record["sku"] for record in product.export("shop")] == [p.sku for p in shop.products]
 
 
 def test_a_change_during_the_crawl_is_no_lie(product, shop):
@@ -110,8 +131,8 @@ def test_a_new_parser_reads_the_stored_pages(product, shop):
 
 
 def test_pages_that_keep_failing_are_asked_for_and_open_no_breaker(product):
-    with staged(Shop(items=260)) as shop:
-        bad = {p.path for p in shop.products[10:260:50]}
+    with staged(Shop(items=250)) as shop:
+        bad = {p.path for p in shop.products[10::50]}
         shop.meddle = lambda r: rewrite('"price"', '"cost"')(shop, r) if r.path in bad else None
         assert crawl(product, shop).code == 3
         assert crawl(product, shop).code == 3

@@ -59,5 +59,7 @@ class Login(Strict):
 class Refresh(Strict):
     cursor: Selector | None = None
     """What changes on an item's card whenever the item does, such as a revision or a time."""
+    cards: bool = False
+    """Walk the whole listing even where the sitemap could stand in, to hear every item's card."""
     full_every: Annotated[float, Field(gt=0, le=3650)] = 7
     """The days after which `-a mode=auto` crawls everything."""

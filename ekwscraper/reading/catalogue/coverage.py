@@ -96,6 +96,17 @@ class Walk:
         is_steady = len(set(self._sizes[:-1])) <= 1 and sum(self._sizes) == len(self.items)
         return is_steady and bool(page.is_last or page.is_empty or page.page_count)
 
+    @property
+    def pages(self) -> int:
+        return len(self._visited)
+
+    def census(self, sitemap: Iterable[str], known: Iterable[str]) -> list[str] | None:
+        """The sitemap's items, if they are as many as announced and include all met so far."""
+        kinds = _kinds([*self.items, *map(address, known)])
+        items = {item: url for url in sitemap if _is_of(item := address(url), kinds)}
+        is_whole = self._totals == {len(items)} and self.items <= items.keys()
+        return list(items.values()) if is_whole and not self.is_broken else None
+
     def _has_enough(self, page: ListingPage) -> bool:
         if page.page_count:
             return len(self._sizes) >= page.page_count

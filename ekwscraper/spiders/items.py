@@ -1,0 +1,152 @@
+"""Fetches a catalogue's items, or keeps those that have not changed."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from ekwscraper.audit.evidence import Finding
+from ekwscraper.reading.catalogue.examine import ITEM, LISTING
+from ekwscraper.reading.catalogue.urls import address
+from ekwscraper.reading.catalogue.witnesses import CARD_MISMATCH
+from ekwscraper.reading.page import RawPage
+from ekwscraper.runs.case import Case, validate
+from ekwscraper.spiders.fetching import Unfetched
+from ekwscraper.spiders.pages import PageSpider
+from ekwscraper.spiders.refresh import Place, Refresh
+
+
+class ItemSpider(PageSpider):
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.refresh = Refresh(self, self.source, self.arguments.get("mode", "full"))
+        self.reached: set[str] = set()
+        """The `address` of each item that a listing led to."""
+        self.keys: set[str] = set()
+        self.all_read = True
+        self.is_counted = False
+        """The sitemap has stood in for the rest of the listing."""
+
+    async def _new(self, urls: Iterable[str]) -> list[str]:
+        named = {address(url): url for url in urls}
+        new = await self.expect([url for item, url in named.items() if item not in self.reached])
+        self.reached.update(named)
+        return new
+
+    async def _items(
+        self, urls: list[str], listing: RawPage | None, place: Place | None
+    ) -> AsyncIterator[Case]:
+        for number, url in enumerate(urls):
+            if await self.refresh.defers(url, listing, place):
+                continue
+            try:
+                pages = await self.recall(url)
+                case = self._read(url, *pages) if pages else await self._item(url, listing)
+                # Either may have changed since the other was fetched.
+                if place and any(v.check == CARD_MISMATCH for v in case.outcome.violations):
+                    fresh = await self.get(place.url, LISTING)
+                    if all(other in self._cards(fresh) for other in urls[number:]):
+                        listing = fresh
+                    card = fresh if url in self._cards(fresh) else listing
+                    case = await self._item(url, card, anew=True)
+            except Unfetched as failure:
+                case = self.unfetched(url, failure)
+            self.refresh.hear(case)
+            yield await self._noted(case)
+
+    async def _item(self, url: str, listing: RawPage | None, anew: bool = False) -> Case:
+        # Validators are not believed in a test of the site's word, nor once it has failed one.
+        anew = anew or self.refresh.is_rechecked(url) or bool(self.refresh.contradicted)
+        page = await self.get(url, ITEM, stored=None if anew else await self.refresh.published(url))
+        return self._read(url, self.refresh.marked(url, page, listing), *filter(None, [listing]))
+
+    async def _without_cards(self, urls: list[str]) -> AsyncIterator[Case]:
+        """Takes the sitemap's word for the rest of a listing, until anything is amiss."""
+        refresh, unmet = self.refresh, [url for url in urls if address(url) not in self.reached]
+        due = {url: None for url in unmet if not await refresh.defers(url, None, None)}
+        is_amiss = False
+        for url, place in (await refresh.take_rechecks(self.keys) | due).items():
+            if place:
+                async for case in self._fetch_after_all({url: place}):
+                    yield case
+            elif not is_amiss and (alone := await self._alone(url)):
+                await self._new([url])
+                yield await self._noted(alone)
+            else:
+                is_amiss = True
+        self.is_counted = not (is_amiss or refresh.contradicted)
+        if not self.is_counted:
+            refresh.deferred = {url: place for url, place in refresh.deferred.items() if place}
+
+    async def _alone(self, url: str) -> Case | None:
+        """None if it needs its card after all."""
+        try:
+            case = await self._item(url, None)
+        except Unfetched as failure:
+            case = self.unfetched(url, failure)
+        self.refresh.hear(case)
+        return case if self.refresh.is_as_expected(case) else None
+
+    async def _settle_deferred(self) -> AsyncIterator[Case]:
+        """Rechecks a few of the items that look unchanged, then keeps or fetches all the rest."""
+        refresh = self.refresh
+        if refresh.is_incremental and not (
+            refresh.lastmods or self.source.definition.refresh.cursor
+        ):
+            self._warn("no_lastmod", "The site gives no lastmod or cursor, so all was fetched.")
+        refresh.is_incremental = False
+        async for case in self._fetch_after_all(await refresh.take_rechecks(self.keys)):
+            yield case
+        if refresh.contradicted and (lies := refresh.unexplained(await self._trusted_sitemap())):
+            message = f"{len(lies)} of the pages that the site called unchanged had changed"
+            self._warn("lying_lastmod", f"{message}, so all were fetched.")
+            cases = self._fetch_after_all(refresh.deferred)
+        else:
+            cases = self._keep(refresh.deferred)
+        async for case in cases:
+            yield case
+
+    async def _fetch_after_all(self, items: Mapping[str, Place | None]) -> AsyncIterator[Case]:
+        for place, urls in groupby(items, key=items.__getitem__):
+            async for case in self._items(list(urls), await self._listing_at(place), place):
+                yield case
+
+    async def _keep(self, items: Mapping[str, Place | None]) -> AsyncIterator[Case]:
+        skipped = []
+        for url, place in items.items():
+            known = self.refresh.known[url]
+            self.keys.update(known.keys)
+            if known.is_read_by_this_parser:
+                skipped.append(url)
+            else:
+                pages = await self.refresh.stored(url), await self._listing_at(place)
+                yield await self._noted(self._read(url, *filter(None, pages)))
+        self.expected -= len(skipped)
+        await self.offload(self.opened.skip, skipped)
+
+    async def _listing_at(self, place: Place | None) -> RawPage | None:
+        return (await self.offload(self.opened.pages.load, [place.page]))[0] if place else None
+
+    async def _trusted_sitemap(self) -> dict[str, str | None]:
+        """Nothing, unless every sitemap can be read."""
+        definition = self.source.definition
+        has_items = definition.listing is None or definition.listing.items
+        if has_items and "sitemap" not in definition.distrust:
+            with suppress(Unfetched):
+                return await self.sitemap_urls()
+        return {}
+
+    def _read(self, url: str, *pages: RawPage) -> Case:
+        return validate(self.source, self.case(url, pages))
+
+    async def _noted(self, case: Case) -> Case:
+        self.keys.update(record.key for record in case.outcome.records)
+        self.all_read &= not case.outcome.violations
+        return await self.illustrated(case)
+
+    def _cards(self, page: RawPage) -> list[str]:
+        listing = self.source.examine(page).listing
+        return list(listing.cards) if listing else []
+
+    def _warn(self, check: str, message: str) -> None:
+        self.opened.run.findings.append(Finding(check, "warn", message))
