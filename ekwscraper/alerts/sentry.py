@@ -5,7 +5,7 @@ from traceback import walk_tb
 from typing import Any
 
 from ekwscraper import __version__
-from ekwscraper.alerts.channels import DEADLINE_SECONDS, Errand, Undelivered, setting
+from ekwscraper.alerts.channels import DEADLINE_SECONDS, Errand, Undelivered, run_errands, setting
 
 Event = dict[str, Any]
 
@@ -99,3 +99,8 @@ def _send(events: list[Event]) -> None:
     client.close(timeout=2 * DEADLINE_SECONDS)
     if losses:
         raise Undelivered(losses[0])
+
+
+def report_crash(error: BaseException, source: str | None = None) -> None:
+    if is_configured():
+        run_errands([errand([crash_event(error, source)])])

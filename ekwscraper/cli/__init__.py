@@ -4,28 +4,60 @@ import io
 import os
 import sys
 from importlib import import_module
-from pkgutil import iter_modules
 
 import typer
+from typer.core import TyperGroup
 
 from ekwscraper import __version__
-from ekwscraper.alerts import report_crash
 from ekwscraper.cli.terminal import print_error
 from ekwscraper.errors import UserError
 
+# Each command's module, as --help groups them.
+PANELS = {
+    "Collect": {"demo": "demo", "import": "importing", "crawl": "scrapy_commands"},
+    "Read": {"show": "read", "export": "read", "changes": "changes"},
+    "Work in a browser": {"serve": "serve", "list": "lists", "shortcut": "lists"},
+    "Watch": {"status": "status", "runs": "runs", "run": "runs", "raw": "runs", "drift": "drift"},
+    "Recover": {
+        "quarantine": "quarantine",
+        "replay": "replay",
+        "repair": "repair",
+        "promote": "decide",
+        "rollback": "decide",
+    },
+    "Add a source": {
+        "new": "authoring",
+        "try": "authoring",
+        "fixture": "authoring",
+        "check": "scrapy_commands",
+        "canary": "canary",
+        "compliance": "compliance",
+    },
+    "Administer": {"alerts": "alerts", "migrate": "migrate", "forget": "forget"},
+}
+MODULES = {name: module for panel in PANELS.values() for name, module in panel.items()}
 
-def build_app() -> typer.Typer:
+
+class _InPanels(TyperGroup):
+    def list_commands(self, ctx: object) -> list[str]:
+        for title, names in PANELS.items():
+            for name in names.keys() & self.commands.keys():
+                self.commands[name].rich_help_panel = title  # type: ignore[attr-defined]
+        return sorted(self.commands, key=list(MODULES).index)
+
+
+def build_app(command: str = "") -> typer.Typer:
+    """A command that is named imports only its own module."""
     app = typer.Typer(
+        cls=_InPanels,
         help=f"ekwscraper {__version__}: registers, notices and catalogues as data you can trust.",
         no_args_is_help=True,
         add_completion=False,
         # Its tracebacks would print local variables, and with them pages.
         pretty_exceptions_enable=False,
     )
-    for module in iter_modules(__path__):
-        found = import_module(f"{__name__}.{module.name}")
-        if hasattr(found, "commands"):
-            app.add_typer(found.commands)
+    for module in {MODULES[command]} if command in MODULES else set(MODULES.values()):
+        app.add_typer(import_module(f"{__name__}.{module}").commands)
     return app
 
 
@@ -35,12 +67,14 @@ def main() -> None:
             # Redirected output on Windows would otherwise use a code page without these letters.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        build_app()(prog_name="ekwscraper")
+        build_app(*sys.argv[1:2])(prog_name="ekwscraper")
     except UserError as error:
         print_error(error)
         sys.exit(error.exit_code)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
+        from ekwscraper.alerts.sentry import report_crash
+
         report_crash(error)
         raise

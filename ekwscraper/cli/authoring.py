@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ekwscraper.cli.collect import Arguments, SourceName, parse_arguments
+from ekwscraper.cli.arguments import Arguments, SourceName, parse_arguments
 from ekwscraper.cli.terminal import count, say, stdout
 from ekwscraper.config import config_files, config_folder
 from ekwscraper.errors import UserError
@@ -80,15 +80,6 @@ def try_(source: SourceName, pages: Pages, arguments: Arguments = None) -> None:
 
     reader = load_source(source)
     raise typer.Exit(print_trial(stdout(), reader, _dossier(reader, pages, arguments)))
-
-
-@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def check(context: typer.Context) -> None:
-    """Check sources against their fixtures: `scrapy check`, from any folder."""
-    os.environ["SCRAPY_SETTINGS_MODULE"] = "ekwscraper.settings"
-    from scrapy.cmdline import execute
-
-    execute(["scrapy", "check", *context.args])
 
 
 @fixture.command()

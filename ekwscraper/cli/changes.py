@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.terminal import say, stdout
 from ekwscraper.errors import UserError
 from ekwscraper.export.files import write_jsonl

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.report import describe_counts
 from ekwscraper.cli.terminal import say, stdout
 from ekwscraper.registry import definition_file

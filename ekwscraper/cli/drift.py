@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ekwscraper.audit.drift import share
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.terminal import say, stdout, table
 from ekwscraper.errors import UserError
 from ekwscraper.registry import definition_file

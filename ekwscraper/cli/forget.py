@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.terminal import count, say, stdout
 from ekwscraper.errors import UserError
 from ekwscraper.registry import load_source

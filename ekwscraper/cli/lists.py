@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from platformdirs import user_desktop_path
 
-from ekwscraper.cli.collect import Arguments, ListOutput, parse_arguments
+from ekwscraper.cli.arguments import Arguments, ListOutput, parse_arguments
 from ekwscraper.cli.terminal import plain, say, stdout, table
 from ekwscraper.errors import UserError
 from ekwscraper.store import Store, open_store

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from ekwscraper.cli.arguments import AnySourceName
 from ekwscraper.cli.replay import print_replayed
 from ekwscraper.cli.report import print_lines, print_problem
-from ekwscraper.cli.runs import AnySourceName
 from ekwscraper.cli.terminal import count, progress_bar, say, stdout, table
 from ekwscraper.errors import UserError
 from ekwscraper.registry import definition_file, load_source

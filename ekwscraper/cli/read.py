@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.report import print_lines, print_problem, print_record
 from ekwscraper.cli.terminal import stdout
 from ekwscraper.errors import UserError

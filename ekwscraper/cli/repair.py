@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ekwscraper.cli.collect import SourceName
+from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.replay import print_replayed
 from ekwscraper.cli.terminal import progress_bar, say, stdout
 from ekwscraper.registry import definition_file, load_source

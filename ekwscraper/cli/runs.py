@@ -7,14 +7,13 @@ from typing import Annotated
 import typer
 from pydantic_core import to_json
 
+from ekwscraper.cli.arguments import AnySourceName
 from ekwscraper.cli.report import describe_counts, print_report
 from ekwscraper.cli.terminal import say, stderr, stdout, table
 from ekwscraper.registry import definition_file, load_source
 from ekwscraper.store import open_store
 
 commands = typer.Typer()
-
-AnySourceName = Annotated[str | None, typer.Argument(metavar="[SOURCE]", show_default=False)]
 
 
 @commands.command()

@@ -12,7 +12,8 @@ from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
-from ekwscraper.alerts import report_crash
+from ekwscraper.alerts.sentry import report_crash
+from ekwscraper.cli.arguments import parse_arguments
 from ekwscraper.cli.report import print_report
 from ekwscraper.cli.terminal import print_error, progress_bar, say, stderr, stdout
 from ekwscraper.errors import BusyError, Interrupted, StoreError, UserError
@@ -24,6 +25,14 @@ from ekwscraper.store.rows import Verdict
 class Command(crawl.Command):
     def short_desc(self) -> str:
         return "Crawl a source, audit the run and publish it"
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            # Scrapy would keep the last of two lists, and drop the first without a word.
+            parse_arguments(opts.spargs)
+        except UserError as error:
+            raise UsageError(str(error), print_help=False) from None
+        super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:

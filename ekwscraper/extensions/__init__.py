@@ -1,1 +1,1 @@
-"""Scrapy extensions: the run's lifecycle, the throttle, alerts."""
+"""Scrapy extensions: the run's lifecycle, the throttle, feeds and logs."""

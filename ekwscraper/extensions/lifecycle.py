@@ -10,7 +10,8 @@ from twisted.python.failure import Failure
 from ekwscraper.errors import UserError
 from ekwscraper.hosts import origin_of
 from ekwscraper.runs.finish import finish
-from ekwscraper.runs.open_run import INTERRUPTED, opening
+from ekwscraper.runs.open_run import INTERRUPTED
+from ekwscraper.runs.opening import opening
 from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.spiders.component import Component
 from ekwscraper.store import open_store

@@ -3,7 +3,7 @@
 import getpass
 from collections.abc import Iterator
 
-from ekwscraper.alerts import announce
+from ekwscraper.alerts.announce import announce
 from ekwscraper.errors import UserError
 from ekwscraper.registry import load_source
 from ekwscraper.runs.baseline import baseline, is_promoted

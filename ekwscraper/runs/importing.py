@@ -14,7 +14,8 @@ from ekwscraper.registry import AnySource
 from ekwscraper.runs.case import Case
 from ekwscraper.runs.dossiers import PackedBundle, Placed, load_cases, place, unpack, unplaced_name
 from ekwscraper.runs.finish import finish
-from ekwscraper.runs.open_run import OpenRun, opening, require_origin
+from ekwscraper.runs.open_run import OpenRun, require_origin
+from ekwscraper.runs.opening import opening
 from ekwscraper.runs.recorder import Recorder
 from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.runs.workers import Progress, spread, unwatched

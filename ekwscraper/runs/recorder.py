@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from ekwscraper.assist.stage import assist
 from ekwscraper.reading.assist_rules import EVIDENCE
 from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.registry import AnySource
 from ekwscraper.runs.approval import waive
+from ekwscraper.runs.assisting import assist
 from ekwscraper.runs.case import Case, validate
 from ekwscraper.runs.layouts import Layouts, fingerprints
 from ekwscraper.runs.links import index

@@ -12,7 +12,8 @@ from ekwscraper.registry import AnySource
 from ekwscraper.runs.case import Case
 from ekwscraper.runs.dossiers import Bundle, PackedBundle, Placed, load_cases, place, unpack
 from ekwscraper.runs.finish import finish
-from ekwscraper.runs.open_run import OpenRun, running
+from ekwscraper.runs.open_run import OpenRun
+from ekwscraper.runs.opening import running
 from ekwscraper.runs.quarantine import READ, note_attempt, waiting
 from ekwscraper.runs.recorder import Recorder
 from ekwscraper.runs.selection import Pick, Selection

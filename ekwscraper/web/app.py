@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from ekwscraper import __version__
-from ekwscraper.alerts import report_crash
+from ekwscraper.alerts.sentry import report_crash
 from ekwscraper.errors import BusyError, StoreError, UserError
 from ekwscraper.health.state import Observer
 from ekwscraper.store import Store

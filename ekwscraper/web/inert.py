@@ -4,13 +4,13 @@ Nothing is filtered: new markup is written, from known tags and escaped text. So
 script, style, address or form left for a browser to act on, whatever it makes of the original.
 """
 
+import json
 import re
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
 from typing import Literal
 
-import orjson
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ekwscraper.reading.outcome import Refusal
@@ -100,8 +100,8 @@ def _placeholder(node: LexborNode) -> str:
 
 def _indented(text: str) -> str:
     try:
-        return orjson.dumps(orjson.loads(text), option=orjson.OPT_INDENT_2).decode()
-    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
+        return json.dumps(json.loads(text), indent=2, ensure_ascii=False)
+    except (ValueError, RecursionError):
         return text
 
 

@@ -1,0 +1,33 @@
+"""Scrapy's own commands, from any folder."""
+
+import os
+
+import typer
+
+from ekwscraper.cli.arguments import SourceName
+
+commands = typer.Typer()
+
+PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+@commands.command(context_settings=PASS_THROUGH)
+def crawl(context: typer.Context, source: SourceName) -> None:
+    """Crawl a source, audit the run and publish it.
+
+    Takes the options of `scrapy crawl`: -a NAME=VALUE, -o FILE, -s SETTING=VALUE, -L LEVEL.
+    """
+    _scrapy("crawl", source, *context.args)
+
+
+@commands.command(context_settings=PASS_THROUGH)
+def check(context: typer.Context) -> None:
+    """Check sources against their fixtures, offline."""
+    _scrapy("check", *context.args)
+
+
+def _scrapy(*arguments: str) -> None:
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "ekwscraper.settings"
+    from scrapy.cmdline import execute  # Not at the top: --help must not pay for Scrapy.
+
+    execute(["scrapy", *arguments])
