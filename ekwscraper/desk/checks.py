@@ -76,10 +76,18 @@ def since_last_check(store: Store, entry: Entry, earlier: list[Entry]) -> Since 
         old, new = _read_again(store, previous), _read_again(store, entry)
         other_parser = not (old and new)
         changes = list(differences(old, new)) if old and new else changes
-    closed = after["closure"] == "closed" and before["closure"] != "closed"
+    closed = bool(after["closed_on"]) and (not before["closed_on"] or predates_closure(before))
     uncompared = list(dict.fromkeys([*before["missing_sections"], *after["missing_sections"]]))
     views = [{s["view"] for s in fields["sections"].values()} for fields in (before, after)]
     return Since(previous, changes, closed, uncompared, views[0] != views[1], other_parser)
+
+
+def predates_closure(fields: Fields) -> bool:
+    """A later search result says closed, and the sections are of the register while it was open."""
+    if not fields["closed_on"]:
+        return False
+    is_current_view = any(section["view"] == "current" for section in fields["sections"].values())
+    return is_current_view or (fields["as_of"] or "")[:10] < str(fields["closed_on"])
 
 
 def _previous(store: Store) -> Table[Entry]:

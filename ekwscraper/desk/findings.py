@@ -6,9 +6,10 @@ from ekwscraper.desk import phrasing
 from ekwscraper.desk.lender import Position, Rank
 from ekwscraper.desk.phrasing import Line, Tone, sentence
 from ekwscraper.desk.problems import problem
-from ekwscraper.desk.rows import Assessed
+from ekwscraper.desk.rows import ALARMS, Assessed
 from ekwscraper.desk.states import State
 from ekwscraper.desk.words import Words
+from ekwscraper.reading.outcome import Fields
 from ekwscraper.store.rows import now
 
 STATE_TONES: dict[State, Tone] = {
@@ -19,6 +20,11 @@ STATE_TONES: dict[State, Tone] = {
     State.NOT_FOUND: "bad",
     State.NEVER_SAVED: "idle",
 }
+VERDICTS: dict[str, tuple[str, Tone]] = {
+    "present": ("encumbered", "info"),
+    "none": ("no encumbrances", "ok"),
+    "uncertain": ("uncertain", "warn"),
+}
 POSITIONS: dict[str, tuple[str, Tone]] = {
     "first": ("entered, filed first", "ok"),
     "entered": ("entered", "info"),
@@ -26,7 +32,6 @@ POSITIONS: dict[str, tuple[str, Tone]] = {
     "not_entered": ("not entered", "bad"),
     "unknown": ("cannot tell", "warn"),
 }
-_ALARMS = ("enforcement_warning", "compulsory_mortgage", "closed")
 
 
 def cautions(t: Words, row: Assessed) -> Iterator[Line]:
@@ -64,10 +69,17 @@ def shows_earlier_check(row: Assessed) -> bool:
     return bool(entry and (entry.doubt or row.standing.checked != entry.last_verified))
 
 
+def encumbrances(t: Words, row: Assessed, record: Fields) -> Line:
+    """A clean verdict does not outlive the start of a later check."""
+    is_overtaken = record["encumbrances"] == "none" and shows_earlier_check(row)
+    text, tone = VERDICTS["uncertain" if is_overtaken else record["encumbrances"]]
+    return Line(t(text), tone if row.state is State.CURRENT else "warn")
+
+
 def flags(t: Words, row: Assessed) -> Iterator[Line]:
     found = [flag for flag in (row.record or {}).get("flags", ()) if flag["code"] != "stale"]
-    for flag in sorted(found, key=lambda flag: flag["code"] not in _ALARMS):
-        tone: Tone = "bad" if flag["code"] in _ALARMS else "warn"
+    for flag in sorted(found, key=lambda flag: flag["code"] not in ALARMS):
+        tone: Tone = "bad" if flag["code"] in ALARMS else "warn"
         section = flag["section"] or "result"
         yield Line(sentence(phrasing.note(t, flag)), tone, section)
 

@@ -18,7 +18,9 @@ from ekwscraper.reading.source import Dossier
 from ekwscraper.runs.dossiers import place
 from ekwscraper.runs.finish import finish
 from ekwscraper.runs.importing import import_pages
-from ekwscraper.runs.open_run import require_origin, running
+from ekwscraper.runs.open_run import require_origin
+from ekwscraper.runs.opening import running
+from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.sources.ekw.choice import DAY
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.sources.ekw.pages import Page
@@ -94,6 +96,7 @@ def receive(store: Store, receipts: Iterable[Receipt] = ()) -> None:
             arrived[receipt.number].append(receipt)
     if not (arrived or _neglected(store)):
         return
+    retry_outdated(store, registers())
     with store.writing(SOURCE) as lease:
         neglected = [number for number in _neglected(store) if number not in arrived]
         ready = [n for n, own in arrived.items() if _Sorting(store, n).add(own)]

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
+from ekwscraper.desk.lists import Item
 from ekwscraper.desk.sums import OLD_ZLOTY, totals
 from ekwscraper.desk.words import Words
 from ekwscraper.reading.outcome import Fields
@@ -111,10 +112,11 @@ def party(party: Fields) -> str:
 
 
 def shares(t: Words, owner: Fields) -> str:
-    return " + ".join(
-        joined(phrases.fraction(s) if s["numerator"] else t("share not stated"), s["community"])
-        for s in owner["shares"]
-    )
+    def one(share: Fields) -> str:
+        size = phrases.fraction(share) if share["numerator"] else t("share not stated")
+        return f"{size} ({share['community']})" if share["community"] else size
+
+    return " + ".join(map(one, owner["shares"]))
 
 
 def changes(t: Words, found: list[Change]) -> Iterator[Line]:
@@ -146,6 +148,11 @@ def _described(t: Words, field: str, part: Fields) -> str:
     return joined(place(t, part["section"]), part["text"])
 
 
+def cells(t: Words, item: Item, columns: list[str]) -> str:
+    filled = (column for column in columns if column in item.cells)
+    return " · ".join(f"{column}: {cell(t, item.value(column))}" for column in filled)
+
+
 def cell(t: Words, value: str | float | date | None) -> str:
     """A value of the list's own columns. A whole number may be a loan's, so it is not grouped."""
     if isinstance(value, datetime):
@@ -153,5 +160,5 @@ def cell(t: Words, value: str | float | date | None) -> str:
     if isinstance(value, date):
         return t.day(value)
     if isinstance(value, float):
-        return t.number(f"{value:.15g}")
+        return t.number(f"{value:.2f}" if round(value, 2) == value else f"{value:.15g}")
     return "" if value is None else str(value)

@@ -177,7 +177,8 @@ Land register report: Raport z badania księgi wieczystej
 Not an official copy: To nie jest odpis z księgi wieczystej
 This report is not an official copy (odpis) or extract (wyciąg) of the land register, and has no force as a document. It was made from pages of the Ministry of Justice's viewer, as of the time that they print. A mortgage's sum is the security, not the debt. The order of filing is no opinion on priority.:
   Raport nie jest odpisem ani wyciągiem z księgi wieczystej i nie ma mocy dokumentu urzędowego. Sporządzono go ze stron przeglądarki Ministerstwa Sprawiedliwości, według stanu na podaną w nich chwilę. Suma hipoteki to kwota zabezpieczenia, a nie zadłużenia. Kolejność wniosków nie stanowi opinii o pierwszeństwie.
-"{state} on {day}": "{state} (na dzień {day})"
+From the list: Z listy
+joint: łączna
 As of: Stan na
 "{time}, Warsaw time": "{time} czasu polskiego"
 no date: brak daty
@@ -214,7 +215,7 @@ Mortgage {number}: Hipoteka nr {number}
 "Claim: {text}": "Wierzytelność: {text}"
 On share no. {numbers}: Obciąża udział nr {numbers}
 "Priority: “{clause}”": "Pierwszeństwo: „{clause}”"
-"Filed: {time}": "Wpływ wniosku: {time}"
+"filed {time}": "wniosek z {time}"
 page: strona
 Stored page: Zapisana strona
 "Stored pages (SHA-256):": "Zapisane strony (SHA-256):"

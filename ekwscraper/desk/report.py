@@ -9,7 +9,6 @@ from ekwscraper.desk.linked import linked
 from ekwscraper.desk.lists import RegisterList
 from ekwscraper.desk.phrasing import Line, Tone, sentence
 from ekwscraper.desk.rows import Assessed
-from ekwscraper.desk.states import State
 from ekwscraper.desk.words import Words
 from ekwscraper.reading.outcome import Fields
 from ekwscraper.sources.ekw import phrases
@@ -19,11 +18,6 @@ from ekwscraper.sources.ekw.wording import term
 from ekwscraper.store import Store
 from ekwscraper.store.rows import Row, now
 
-VERDICTS: dict[str, tuple[str, Tone]] = {
-    "present": ("encumbered", "info"),
-    "none": ("no encumbrances", "ok"),
-    "uncertain": ("uncertain", "warn"),
-}
 STATEMENT = (
     "This report is not an official copy (odpis) or extract (wyciąg) of the land register, and has "
     "no force as a document. It was made from pages of the Ministry of Justice's viewer, as of the "
@@ -70,9 +64,9 @@ class Report(Row):
 def report(store: Store, t: Words, listed: RegisterList, row: Assessed) -> Report:
     entry = row.standing.entry
     summary = [
-        Fact(label=column, text=", ".join(values))
-        for column in listed.columns
-        if (values := _listed_values(t, listed, row.number, column))
+        Fact(label=t("From the list"), text=phrasing.cells(t, item, listed.columns))
+        for item in listed.items
+        if item.number == row.number and item.cells
     ]
     parts = []
     if row.record:
@@ -92,11 +86,6 @@ def report(store: Store, t: Words, listed: RegisterList, row: Assessed) -> Repor
     )
 
 
-def _listed_values(t: Words, listed: RegisterList, number: str, column: str) -> list[str]:
-    own = (item for item in listed.items if item.number == number and column in item.cells)
-    return list(dict.fromkeys(phrasing.cell(t, item.value(column)) for item in own))
-
-
 @dataclass
 class _Writer:
     store: Store
@@ -109,11 +98,11 @@ class _Writer:
         first = next(iter(record["sections"]))
         as_of = record["as_of"] and t("{time}, Warsaw time", time=t.time(record["as_of"]))
         yield self._fact(t("As of"), as_of or t("no date"), first)
-        text, tone = VERDICTS[record["encumbrances"]]
+        verdict = findings.encumbrances(t, self.row, record)
         reasons = "; ".join(phrasing.note(t, reason) for reason in record["reasons"])
-        text = f"{sentence(t(text))}: {reasons or t('sections III and IV are empty')}"
-        tone = tone if self.row.state is State.CURRENT else "warn"
-        yield self._fact(t("Verdict"), text, "IV", tone)
+        text = f"{sentence(verdict.text)} ({reasons or t('sections III and IV are empty')})"
+        section = "III" if record["entries"] and not record["mortgages"] else "IV"
+        yield self._fact(t("Verdict"), text, section, verdict.tone)
         if listed.lender and (line := findings.verdict(t, self.row)):
             text = f"{sentence(line.text)} ({listed.lender})"
             yield self._fact(t("Lender's mortgage"), text, "IV", line.tone)
@@ -247,12 +236,13 @@ class _Writer:
 
     def _with_rank(self, lines: list[str], entry: Fields) -> str:
         t = self.t
+        filed = entry["filed_at"] and t("filed {time}", time=t.time(entry["filed_at"]))
         return joined(
-            *lines,
+            joined(lines[0], filed, separator="; "),
+            *lines[1:],
             entry["caption"],
             "; ".join(phrases.details(entry)),
             entry["priority"] and t("Priority: “{clause}”", clause=entry["priority"]),
-            entry["filed_at"] and t("Filed: {time}", time=t.time(entry["filed_at"])),
             separator="\n",
         )
 

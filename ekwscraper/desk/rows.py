@@ -10,7 +10,7 @@ from ekwscraper.desk.sums import Entered
 from ekwscraper.reading.outcome import Fields
 from ekwscraper.store import Store
 
-_ALARMS = ("enforcement_warning", "compulsory_mortgage", "closed")
+ALARMS = ("enforcement_warning", "compulsory_mortgage", "closed")
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class Assessed:
         return (
             self.has_changed,
             verdict in ("gone", "not_entered"),
-            not codes.isdisjoint(_ALARMS),
+            not codes.isdisjoint(ALARMS),
             "pending_application" in codes,
             self.state in (State.QUARANTINED, State.NOT_FOUND),
             bool(codes) or (verdict == "unknown" and self.state is State.CURRENT),
+            self.position is not None and any(rank.before for rank in self.position.ranks),
         )
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from ekwscraper.desk import SOURCE
+from ekwscraper.desk.checks import predates_closure
 from ekwscraper.desk.lists import RegisterList
 from ekwscraper.desk.trays import RESULT, Tray, is_about_absence, trays
 from ekwscraper.reading.outcome import Violation
@@ -112,6 +113,10 @@ def _from_record(standing: Standing, entry: Entry, listed: RegisterList) -> None
     if entry.doubt:
         standing.state, standing.ticks, standing.is_open = State.QUARANTINED, {}, False
         standing.checked = entry.doubt.since
+    elif predates_closure(fields):
+        standing.state, standing.ticks = State.SECTIONS_MISSING, {RESULT: True}
+        standing.checked = max(page.time for page in entry.pages)
+        standing.is_open = now() - standing.checked <= DAY
     elif fields["missing_sections"]:
         standing.state = State.SECTIONS_MISSING
     else:

@@ -8,7 +8,6 @@ from pathlib import Path
 from ekwscraper.desk import findings, phrasing
 from ekwscraper.desk.lists import Item, RegisterList
 from ekwscraper.desk.phrasing import Line
-from ekwscraper.desk.report import VERDICTS
 from ekwscraper.desk.rows import Assessed, current_mortgages
 from ekwscraper.desk.states import State
 from ekwscraper.desk.sums import OLD_ZLOTY, counted, totals
@@ -86,7 +85,7 @@ def _facts(t: Words, listed: RegisterList, row: Assessed) -> Row:
         t("Changes since the last check"): _marked(changes, row.has_changed),
         t("Needs attention"): _marked(_text(findings.flags(t, row)), True),
         **(lender if listed.lender else {}),
-        t("Verdict"): t(VERDICTS[record["encumbrances"]][0]) if record else None,
+        t("Verdict"): findings.encumbrances(t, row, record).text if record else None,
         t("Security, not debt"): "; ".join(phrasing.secured(t, record["mortgages"] or ()))
         if record
         else None,

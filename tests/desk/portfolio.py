@@ -1,10 +1,10 @@
 """Twenty invented registers of one lender, and what a month does to them."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from openpyxl import Workbook
 
-from ekwscraper.sandbox.viewer import BANKS, clean
+from ekwscraper.sandbox.viewer import BANKS, WARSAW, clean
 
 LENDER, RIVAL = BANKS[:2]
 
@@ -22,6 +22,8 @@ def portfolio():
 
 
 def a_month_passes(registers):
+    for register in registers:
+        register.today = datetime.now(WARSAW).replace(hour=9, minute=0, second=0) - timedelta(5)
     registers[0].add_pending()
     registers[1].strike(registers[1].mortgages[0])
     registers[2].add_enforcement()

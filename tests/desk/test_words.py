@@ -44,7 +44,7 @@ def every_text():
         *(text for table in tables for text in table.values()),
         *(
             text
-            for table in (findings.POSITIONS, linked.COMPANY, report.VERDICTS)
+            for table in (findings.POSITIONS, linked.COMPANY, findings.VERDICTS)
             for text, _ in table.values()
         ),
         *State,

@@ -72,6 +72,7 @@ def files(id: str) -> str:
 def watched(id: str) -> ResponseReturnValue:
     """What the watched folder has brought since the screen last asked."""
     seen = request.form.get("seen", 0, int)
+    seen = seen if seen <= _watcher().count else 0  # The server was restarted.
     news = [(place, receipt) for place, receipt in list(_watcher().receipts) if place > seen]
     if not news and request.form.get("trouble", "") == _trouble():
         return "", 204

@@ -1,0 +1,79 @@
+import json
+from datetime import timedelta
+
+from ekwscraper.desk.frozen import freeze, frozen_reports, holders
+from ekwscraper.desk.report import report
+from ekwscraper.desk.source import registers
+from ekwscraper.desk.words import LANGUAGES, Words
+from ekwscraper.registry import load_source
+from ekwscraper.runs.forget import forget
+from ekwscraper.runs.importing import import_files
+from ekwscraper.runs.retention import sweep
+from ekwscraper.sandbox.krs import BANKRUPTCY, Company
+from ekwscraper.sandbox.notices import Auction
+from ekwscraper.sandbox.viewer import Entity, clean, invent
+from tests.desk.portfolio import LENDER
+
+
+def test_every_mortgage_claim_and_holder_is_in_the_report_with_its_page(desk):
+    for register in map(invent, range(6)):
+        row = desk.check(register)
+        for language in LANGUAGES:
+            made = report(desk.store, Words(language), desk.listed(register), row)
+            proved = [(f.proof.label, f.text) for p in made.parts for f in p.facts if f.proof]
+            expected = [("IV", mortgage.kind) for mortgage in register.mortgages]
+            expected += [("III", claim.text) for claim in register.claims]
+            expected += [("II", holder.party.name[:5]) for holder in register.holders]
+            for section, words in expected:
+                assert any(label == section and words in text for label, text in proved)
+
+
+def test_a_frozen_report_outlives_later_checks_and_retention(desk):
+    register = clean(1)
+    mortgage = register.add_mortgage(1000, creditor=LENDER)
+    desk.check(register, days_ago=25)
+    frozen = freeze(desk.store, desk.listed(register), register.number, "analyst", "")
+    register.strike(mortgage)
+    unfrozen = desk.check(register, days_ago=22).record["sections"]["IV"]["page"]
+    for days_ago in range(20, 6, -2):
+        desk.check(register, days_ago)
+    sweep(desk.store, "ekw", desk.now + timedelta(1))
+    stored = desk.store.pages("ekw").ids()
+    assert frozen_reports(desk.store, register.number) == [frozen]
+    assert {proof.page for proof in frozen.reports["pl"].proofs} < set(stored)
+    assert unfrozen not in stored
+    assert len(holders(desk.store, "ekw", register.number)[0]) == 1
+
+
+def test_forget_leaves_nothing_of_a_register_at_the_desk(desk, product):
+    register = clean(1)
+    desk.check(register, days_ago=60)
+    desk.check(register, days_ago=30)
+    desk.paste(register, desk.pages(register)["II"])
+    forget(desk.store, registers(), register.number)
+    assert desk.row(register).state == "never saved"
+    assert (
+        register.number.split("/")[1].encode() not in (product.home / "store.sqlite3").read_bytes()
+    )
+
+
+def test_notices_and_companies_are_reported_and_frozen_with_their_pages(desk, tmp_path):
+    owner = Company("0009900001", "ZŁUDA SPÓŁKA AKCYJNA", sections={"dzial6": BANKRUPTCY})
+    register = clean(1, "land")
+    register.sell(Entity("legal_person", owner.name, "NIBYLAS", owner.regon, owner.krs))
+    register.add_mortgage(1000, creditor=LENDER)
+    desk.check(register)
+    others = {
+        "krs": json.dumps(owner.extract(desk.now)),
+        "notices": Auction(1, (register.number,)).page(),
+    }
+    for source, text in others.items():
+        (tmp_path / source).write_text(text, encoding="utf-8")
+        import_files(desk.store, load_source(source), [tmp_path / source], {})
+    frozen = freeze(desk.store, desk.listed(register), register.number, "analyst", "")
+    notice, company, bank = frozen.reports["pl"].parts[-1].facts
+    assert notice.text.startswith("Licytacja komornicza")
+    assert (company.label, "w upadłości" in company.text) == ("Właściciel", True)
+    assert (bank.text, bank.proof) == (f"KRS {LENDER.krs}: nie sprawdzono", None)
+    for proof in notice.proof, company.proof:
+        assert [pin.pages for pin in desk.store.pins(proof.source).values()] == [[proof.page]]
