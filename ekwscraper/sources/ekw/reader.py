@@ -45,6 +45,10 @@ class Registers(Source[ViewerDefinition]):
     def view(self) -> RegisterView:
         return RegisterView()
 
+    @property
+    def field_names(self) -> list[str]:
+        return list(Register.model_fields)
+
     def page(self, raw: RawPage) -> Page:
         key = f"{self.name} {self.parser_version}"
         page: Page | None = raw.memo.get(key)
