@@ -38,6 +38,7 @@ classes:
   title: [csTTytul]
   heading: [csPodTytulClean, csPodTytul]
   rubric: [csTytul]
+  struck: [csMark]
 
 # Regular expressions.
 markers:
@@ -48,12 +49,13 @@ markers:
   not_found: 'Księga o numerze: ?(?P<number>[\w /]+?) ?nie została odnaleziona'
   application_error: Wystąpił błąd w trakcie prze?twarzania operacji|HTTP Status [45]\d\d
   maintenance: (?i)przerw[aęy] (?:serwisow|techniczn|konserwacyjn)|prace (?:serwisow|konserwacyjn)
-  register_text: (?i)wzmian[ke]|hipote[kc]|ostrzeżeni|roszczeni|DZ\. ?KW
+  register_text: (?i)wzmian[ke]|hipote[kc]|ostrzeżeni|roszczeni|DZ\. ?KW|REP\. ?C\b
+  not_whole: (?i)strona \d+ z (?!1\b)\d+|księga (?:\w+ ){0,2}zamknięta
   empty: (?i)brak wpis(?:ów|u)
   entry_start: Lp\. ?(?P<ordinal>\d{1,6})\.?
   basis_column: Nr podstawy wpisu
   documents: DOKUMENTY BĘDĄCE PODSTAWĄ WPISU / DANE O WNIOSKU
-  journal: '(?:DZ\. ?KW|REP\. ?C)\.?(?: ?/ ?\w*)+'
+  journal: '(?i)(?:DZ\. ?KW|REP\. ?C)\.?(?: ?\d+)?(?: ?/ ?\w*)+'
   rubric: (?:Rubryka|Podrubryka|Pole) (?P<number>\d+(?:\.\d+)+)\.? - (?P<title>.+)
   column_heading: Lp\.|Nr|Numer i nazwa pola|Indeks|Indeks zmiany|podst\.|Treść pola|Kod żąd\.
   index_headings: 'Wpisu Wykr\.(?: ---)?'
@@ -61,7 +63,7 @@ markers:
   history_documents: WNIOSKI I PODSTAWY WPISÓW W KSIĘDZE WIECZYSTEJ
   bases: Zestawienie rubryk - podstaw wpisów
   applications: Zestawienie rubryk - danych o wnioskach i chwil wpisów
-  enforcement: '(?<!SIĘ )EGZEKU|KOMORNI|ZAJĘCI\w+ (?:\w+ ){0,2}(?:NIERUCHOMOŚCI|UDZIAŁ|PRAW|LOKAL|WIERZYTELNO)'
+  enforcement: '(?<!SIĘ )EGZEKU|EGZEKUCJ[AĘ]|KOMORNI|ZAJĘCI\w+ (?:\w+ ){0,2}(?:NIERUCHOMOŚCI|UDZIAŁ|PRAW|LOKAL|WIERZYTELNO)'
   warning: OSTRZEŻENI
   compulsory: PRZYMUSOW
   joint: \bŁĄCZN
@@ -78,11 +80,14 @@ titles:
 currencies:
   PLZ: [STAR* Z*, ZŁ* STAR*, ZŁ* PRZED DENOMINACJĄ]
   PLN: [ZŁ, ZL, ZŁOTY, ZŁOTE, ZŁOTYCH, ZŁOT* POLSKI*, NOW* ZŁOT*]
-  EUR: [EURO]
+  EUR: [EURO, €]
   CHF: [FRANK* SZWAJCARSKI*]
-  USD: [DOLAR* AMERYKAŃSKI*, DOLAR* USA]
+  USD: [DOLAR* AMERYKAŃSKI*, DOLAR* USA, DOLAR* STANÓW ZJEDNOCZONYCH*]
   GBP: [FUNT* SZTERLING*, FUNT* BRYTYJSKI*]
   JPY: [JEN, JENY, JENÓW, JEN* JAPOŃSKI*]
+  SEK: [KORON* SZWEDZKI*]
+  NOK: [KORON* NORWESKI*]
+  DKK: [KORON* DUŃSKI*]
   DEM: [MAR* NIEMIECKI*]
 
 # Below, case and a field's number do not matter, * stands for any text, and the first match wins.
@@ -123,6 +128,7 @@ headings:
     Właściciel: ownership
     Właściciele: ownership
     Użytkowni* wieczy*: perpetual_usufruct
+    Wieczy* użytkowni*: perpetual_usufruct
     Uprawniony: cooperative
     Uprawnieni: cooperative
     Udział: share
@@ -133,7 +139,7 @@ headings:
     Prawa, roszczenia i ograniczenia: entry
     Napis: same
     Treść *: same
-    Wskazani* innej nieruchomości: same
+    Wskazani* innej *: same
   IV:
     <<: *every_section
     Numer hipoteki*: mortgage
@@ -143,9 +149,11 @@ headings:
     Wierzyciel*: same
     '*opróżnion* miejsc*': vacated_place
 
-# A line inside a mortgage that says what the parties below it are.
+# A line inside an entry that says what the parties below it are.
 roles:
-  Wierzyciel* hipoteczn*: creditor
+  Wierzyciel*: creditor
+  Uprawni*n?: entitled
+  Osob? uprawnion?: entitled
   Administrator* hipoteki: mortgage administrator
 
 # For each kind of thing, its fields by label. A name that is itself a kind is a part, whose legend

@@ -71,6 +71,9 @@ def test_words_agree_with_an_independent_speller():
         ("SŁOWNIE: DWUSTU PIĘCIU TYSIĘCY ZŁ 7 GR.", "205000.07", "ZŁ"),
         ("STODWADZIEŚCIATYSIECY", "120000", ""),
         ("MILION FRANKÓW SZWAJCARSKICH DZIESIĘĆ CENTYMÓW", "1000000.10", "FRANKÓW SZWAJCARSKICH"),
+        ("ZŁOTYCH OŚMNAŚCIE MILJONÓW XX/100", "18000000", "ZŁOTYCH"),
+        ("DWA ZŁOTE GROSZY PIĘĆ", "2.05", "ZŁOTE"),
+        ("PIĘĆDZIESIĄT GROSZY", "0.50", ""),
         ("TRZYSTA EURO DWA EUROCENTY", "300.02", "EURO"),
         ("PIĘĆ MILIONÓW STARYCH ZŁOTYCH", "5000000", "STARYCH ZŁOTYCH"),
     ],
@@ -78,6 +81,13 @@ def test_words_agree_with_an_independent_speller():
 def test_words_as_clerks_type_them(words, amount, currency):
     spelled = read_words(words)
     assert (spelled.amount, spelled.currency) == (Decimal(amount), currency)
+
+
+def test_digits_choose_only_between_what_the_words_can_mean():
+    def meant(digits):
+        return str(read_words("STO DWADZIEŚCIA PIĘĆ GROSZY", Decimal(digits)).amount)
+
+    assert [meant(d) for d in ("100.25", "120.05", "125")] == ["100.25", "120.05", "100.25"]
 
 
 @pytest.mark.parametrize("words", ["", "ZŁOTYCH", "STO STO", "PIĘĆ DWADZIEŚCIA", "TYSIĄC MILION"])

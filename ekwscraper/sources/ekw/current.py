@@ -1,19 +1,20 @@
 """The grammar of the current view (treść aktualna)."""
 
-import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
-from ekwscraper.sources.ekw.draft import PARTIES, Draft, Fact, Item, basis_numbers
+from ekwscraper.sources.ekw.draft import WHOLE_FIELDS, Draft, Fact, Item, basis_numbers
 from ekwscraper.sources.ekw.grid import NOTHING, WIDTH, Cell, Row, layout, unknown_row
+from ekwscraper.sources.ekw.legends import read_part
 from ekwscraper.sources.ekw.parts import Document
+from ekwscraper.sources.ekw.pending import PendingRows
 from ekwscraper.sources.ekw.privacy import quote
 
 VALUES_FROM, BASIS_FROM = 45, 90
 
-_PENDING_NUMBER = re.compile(r"(?P<main>\d+)\. ?(?P<sub>\d+\.? )?")
+_TIMES = ("filed_at", "entered_at")
 _WITHOUT_HEADING = {"I-O": "property", "I-Sp": "attached_right", "III": "entry", "IV": "mortgage"}
 
 
@@ -32,38 +33,54 @@ class CurrentView:
         self.ordinal = 0
         self.item: Item | None = None
         self.role: str | None = None
+        self.pending: PendingRows | None = None
+        """Pending applications interrupt a group of entries without ending it."""
 
     def read(self, rows: list[Row]) -> Draft:
-        for position, row in enumerate(rows):
+        for position, (row, following) in enumerate(pairwise([*rows, []])):
             if len(row) == 1 and self.markers.documents.fullmatch(row[0].text):
                 self.draft.documents = list(self._documents(rows[position + 1 :]))
                 break
-            self._row(row)
+            if not self._among_pending(row, following):
+                self._row(row)
+        self._end_pending()
         self._end_group()
         return self.draft
+
+    def _among_pending(self, row: Row, following: Row) -> bool:
+        if self.pending and self.pending.takes(row, following):
+            return True
+        self._end_pending()
+        pending = PendingRows(self.draft, self.site)
+        if not pending.opens(row, in_entry=self.item is not None):
+            return False
+        self._end_item()
+        self.pending = pending
+        return pending.takes(row, following)
+
+    def _end_pending(self) -> None:
+        if self.pending and self.pending.awaited:
+            raise layout("row_missing", "Nothing stands under the heading of pending applications.")
+        self.pending = None
 
     def _row(self, row: Row) -> None:
         first = row[0]
         if len(row) == 1 and self.markers.empty.fullmatch(first.text):
             self._empty()
-        elif len(row) == 1 and self._is_heading(first):
+        elif len(row) == 1 and first.has(self.site.classes.heading):
             self._heading(first.text)
         elif self.markers.basis_column.fullmatch(row[-1].text):
             self._start(row)
-        elif self.kind == "pending":
-            self._pending(row)
         elif self.item is None:
             raise unknown_row(row, "belongs to no entry")
+        elif any(cell.has(self.site.classes.struck) for cell in row):
+            raise unknown_row(row, "is marked as struck out")
         else:
             self._field_row(self.item, row)
 
-    def _is_heading(self, cell: Cell) -> bool:
-        known = self.site.heading(self.draft.section, cell.text)
-        return cell.has(self.site.classes.heading) or known == "pending"
-
     def _empty(self) -> None:
         """Under a fresh heading it speaks for that heading alone."""
-        self.draft.says_empty |= not self.awaited
+        self.draft.says_empty |= not self.awaited or self.kind == self.plain_kind
         self.awaited = False
         self._end_group()
 
@@ -91,10 +108,8 @@ class CurrentView:
         numbered = self.markers.entry_start.fullmatch(row[0].text)
         if len(row) != (3 if numbered else 2) or row[-1].column != BASIS_FROM:
             raise unknown_row(row)
-        if self.kind == "pending" and self.awaited and not numbered:
-            return
         self._end_item()
-        if self.kind in ("pending", "comment") and (numbered or not self.awaited):
+        if self.kind == "comment" and (numbered or not self.awaited):
             self._end_group()
             self.kind, self.ordinal = self.plain_kind, 0
         kind = self.kind if numbered or self.awaited else self.plain_kind or self.kind
@@ -109,23 +124,6 @@ class CurrentView:
                 self.draft.gaps.append(f"{row[0].text} after {self.ordinal}")
             self.ordinal = int(numbered["ordinal"])
 
-    def _pending(self, row: Row) -> None:
-        """No capture shows these rows, so they are known by their journal number alone."""
-        text = " ".join(cell.text for cell in row if cell.text not in NOTHING)
-        if not (journal := self.markers.journal.search(text)):
-            raise unknown_row(row, "stands among pending applications but has no journal number")
-        # A notary's filing "1." and the court's line "1. 1" under it are one application.
-        numbered = _PENDING_NUMBER.match(text)
-        main = numbered["main"] if numbered else ""
-        last = self.draft.items[-1] if self.draft.items else Item("")
-        continued = numbered and numbered["sub"] and (last.kind, last.label) == ("pending", main)
-        item = last if continued else self.draft.start("pending", main)
-        item.add(Fact("text", "", text[numbered.end() :] if numbered else text))
-        item.add(Fact("journal", "", journal[0].strip()))
-        if filed := fields.MOMENT.search(text, journal.end()):
-            item.add(Fact("filed_at", "", filed[0]))
-        self.awaited = False
-
     def _field_row(self, item: Item, row: Row) -> None:
         if row[-1].column == BASIS_FROM and row[-1].end == WIDTH:
             (item.further_basis if item.shown else item.basis).extend(basis_numbers(row[-1].text))
@@ -134,6 +132,8 @@ class CurrentView:
             raise unknown_row(row, "lacks a cell")
         if len(row) == 1 and (role := self.site.role(row[0].text)):
             self.role = role
+            return
+        if len(row) == 1 and self.site.heading(self.draft.section, row[0].text) == "same":
             return
         cells = [cell for cell in row if not self.markers.entry_start.fullmatch(cell.text)]
         labels = [cell for cell in cells if cell.end <= VALUES_FROM or cell.column == 0]
@@ -145,44 +145,23 @@ class CurrentView:
         elif len(labels) == len(values):
             for label, value in zip(labels, values, strict=True):
                 self._field(item, label, [value])
+        elif len(labels) == len(values) + 1 and self._name(item, labels[0]) in WHOLE_FIELDS:
+            self._field(item, labels[0], values)
         else:
             raise unknown_row(row, f"has {len(labels)} labels and {len(values)} values")
 
+    def _name(self, item: Item, label: Cell) -> str | None:
+        name = self.site.label(item.kind, label.before_legend)
+        return name or self.site.label(item.kind, label.text)
+
     def _field(self, item: Item, label: Cell, values: list[Cell]) -> None:
-        wording, legend = label.before_legend, label.legend
-        name = self.site.label(item.kind, label.text if not legend else wording)
-        if name is None and legend:
-            name = self.site.label(item.kind, label.text)
+        name = self._name(item, label)
         if name is None or name not in self.site.labels:
             text = " | ".join(cell.text for cell in values if cell.text not in NOTHING)
             item.add(Fact(name, label.text, text))
-            return
-        item.shown.add(name)
-        part = item.add_part(name, wording, self.role)
-        legends = legend.split("/") if len(values) > 1 else [legend or wording]
-        if len(legends) != len(values):
-            raise unknown_row([label], f"has {len(values)} values, which its legend does not name")
-        for names, cell in zip(legends, values, strict=True):
-            self._pair(part, [name.strip() for name in names.split(",")], cell)
-
-    def _pair(self, part: Item, legend: list[str], cell: Cell) -> None:
-        """A legend lists only the parts that are present, but values have commas of their own."""
-        names = [self.site.label(part.kind, wording) for wording in legend]
-        if len(set(names)) == 1 and part.kind != "natural_person":
-            part.add(Fact(names[0], ", ".join(legend), cell.text))
-            return
-        bold = part.kind in PARTIES and cell.bold and cell.text.startswith(f"{cell.bold},")
-        rest = cell.text.removeprefix(f"{cell.bold},") if bold else cell.text
-        texts = [cell.bold] * bool(bold) + [text.strip() for text in rest.split(",")]
-        surplus = len(texts) - len(names)
-        if surplus < 0 or (surplus and part.kind == "natural_person"):
-            message = f"{quote(part.label)} has {len(texts)} parts; its legend names {len(names)}."
-            raise layout("legend_mismatch", message, part.kind)
-        roomy = "seat" if bold and "seat" in names else "name"
-        at = names.index(roomy) if roomy in names else len(names) - 1
-        texts[at : at + surplus + 1] = [", ".join(texts[at : at + surplus + 1])]
-        for name, wording, text in zip(names, legend, texts, strict=True):
-            part.add(Fact(name, wording, text))
+        else:
+            item.shown.add(name)
+            read_part(item.add_part(name, label.before_legend, self.role), label, values, self.site)
 
     def _documents(self, rows: list[Row]) -> Iterator[Document]:
         for number, group in groupby(rows, key=lambda row: row[0]):
@@ -196,13 +175,16 @@ class CurrentView:
             yield self._document(number.text, [row[1] for row in lines[:-1]], lines[-1][1])
 
     def _document(self, number: str, papers: list[Cell], application: Cell) -> Document:
-        journal, *rest = (text.strip() for text in application.before_legend.split(","))
+        journal, *rest = texts = [text.strip() for text in application.before_legend.split(",")]
         moments = [text for text in rest if fields.MOMENT.fullmatch(text)]
-        if not (moments or self.markers.journal.match(journal)):
+        if not (moments or "/" in journal):
             raise unknown_row([application], "should describe an application")
-        legend = (self.site.label("application", w.strip()) for w in application.legend.split(","))
-        named = [name for name in legend if name in ("filed_at", "entered_at")]
-        times = dict(zip(named or ("filed_at", "entered_at"), moments, strict=False))
+        legend = [self.site.label("application", w.strip()) for w in application.legend.split(",")]
+        named = [name for name in legend if name in _TIMES]
+        times: dict[str | None, str] = dict(zip(named or _TIMES, moments, strict=False))
+        if len(named) > len(moments):
+            # One time is a placeholder, and the other must not move up into its place.
+            times = {name: t for name, t in zip(legend, texts, strict=False) if t in moments}
         title = papers[0].bold if papers else ""
         description = "; ".join(paper.before_legend for paper in papers).removeprefix(title)
         return Document(

@@ -53,6 +53,7 @@ class Classes(Strict):
     title: list[str]
     heading: list[str]
     rubric: list[str]
+    struck: list[str]
 
 
 class Markers(Strict):
@@ -64,6 +65,7 @@ class Markers(Strict):
     application_error: Marker
     maintenance: Marker
     register_text: Marker
+    not_whole: Marker
     empty: Marker
     entry_start: Marker
     basis_column: Marker

@@ -11,6 +11,8 @@ from ekwscraper.sources.ekw.privacy import quote
 PARTIES = ("natural_person", "legal_entity", "state_treasury", "local_government")
 RIGHTS = ("ownership", "perpetual_usufruct", "cooperative")
 DETAIL = "detail"
+WHOLE_FIELDS = (None, DETAIL, "co_encumbered")
+"""Their subfields are about something else, such as the entry's number in another register."""
 
 _BASIS = re.compile(r"[0-9]{1,6}(?: ?, ?[0-9]{1,6})*")
 

@@ -32,7 +32,7 @@ from ekwscraper.sources.ekw.words import read_words
 Report = Callable[..., None]
 """Takes a discrepancy's code, and its data by keyword."""
 
-_SUM = re.compile(r"(?P<amount>\d[\d .,]*?)? ?(?:\((?P<words>.*)\))? ?(?P<currency>[^\d()]*)")
+_SUM = re.compile(r"(?P<amount>\d[\d .,-]*(?<! ))? ?(?:\((?P<words>[^()]*)\))? ?(?P<currency>\D*)")
 _REDENOMINATION_YEAR = 1995
 
 
@@ -108,16 +108,19 @@ class Entries:
             share_number_in_parent=item.joined("share_number_in_parent"),
         )
 
-    def owner(self, item: Item) -> Owner:
+    def owners(self, item: Item) -> list[Owner]:
+        """Several parties in one entry hold its shares together."""
         parties, shares = item.of(*PARTIES), item.of("share")
-        if len(parties) != 1 or not shares:
+        if not (parties and shares):
             message = f"An owner's entry has {len(parties)} parties and {len(shares)} shares."
             raise layout("field_missing", message, "owner")
-        return Owner(
-            **_party(parties[0]) | _entered(item, parties[0]),
-            right=item.kind,
-            shares=[Share(**_share(self._listed_share(item.kind, share))) for share in shares],
-        )
+        held = [Share(**_share(self._listed_share(item.kind, share))) for share in shares]
+        if len(parties) > 1 and not all(share.community for share in held):
+            raise layout("field_repeated", "Several owners share one entry.", "owner")
+        return [
+            Owner(**_party(party) | _entered(item, party), right=item.kind, shares=held)
+            for party in parties
+        ]
 
     def _listed_share(self, right: str, reference: Item) -> Item:
         listed = self.listed.get((right, reference.required("share_number")))
@@ -127,9 +130,10 @@ class Entries:
             return last_state(listed[-1])
         return next((standing(share) for share in listed if not removed_by(share)), reference)
 
-    def flat_share(self, item: Item) -> FlatShare:
+    def flat_shares(self, item: Item) -> list[FlatShare]:
         whole = Item(item.kind, facts=item.every_fact())
-        return FlatShare(**_entered(item), **_share(whole), **_flat_of(whole))
+        flats = item.of("share") if len(whole.all("size")) > 1 and not item.all("size") else [whole]
+        return [FlatShare(**_entered(item), **_share(flat), **_flat_of(flat)) for flat in flats]
 
     def entry(self, item: Item) -> Entry:
         wording = " ".join(fact.text for fact in item.facts).upper()
@@ -185,12 +189,12 @@ class Entries:
     def _money(self, item: Item, report: Report) -> dict[str, Any]:
         digits, words, shown = (item.one(n) for n in ("amount", "amount_in_words", "currency"))
         if text := item.one("sum"):
-            if digits or not (found := _SUM.fullmatch(text)):
+            if digits or not (found := _SUM.fullmatch(text.replace(" | ", " "))):
                 raise fields.unreadable("amount", text, "a sum, its words and a currency")
             digits, words, shown = (None if t in NOTHING else t for t in found.groups(""))
         amount = fields.amount(digits) if digits else None
         currency = self._currency(shown) if shown else None
-        spelled = read_words(words) if words else None
+        spelled = read_words(words, amount) if words else None
         if amount is None:
             report("sum_missing")
         elif spelled is None:
@@ -209,8 +213,11 @@ class Entries:
         }
 
     def _currency(self, shown: str) -> str | None:
-        sign = shown.upper().strip(". ")
-        return self.site.currency(sign) or (sign if sign in codes() else None)
+        """It may be named twice, as in ZŁ (PLN). XXX is the ISO code for no currency."""
+        signs = filter(None, (sign.strip(". ") for sign in re.split("[()]", shown.upper())))
+        named = {self.site.currency(sign) or sign for sign in signs}
+        code = named.pop() if len(named) == 1 else None
+        return code if code in self.site.currencies or code in codes() - {"XXX"} else None
 
     def _may_name(self, words: str, currency: str | None) -> bool:
         """The words may repeat the name, or leave its adjective out: FRANKÓW for CHF."""

@@ -16,7 +16,7 @@ MOMENT = re.compile(
 )
 
 _NUMERAL = r"(?P<whole>\d{1,3}(?:(?: \d{3}){1,5}|(?:\.\d{3}){1,5}(?=,))|\d{1,18})"
-_AMOUNT = re.compile(rf"{_NUMERAL}(?:,(?P<fraction>\d\d?))?")
+_AMOUNT = re.compile(rf"{_NUMERAL}(?:,(?:(?P<fraction>\d\d?)(?:00)?|--?))?")
 _AREA = re.compile(rf"{_NUMERAL}(?:,(?P<fraction>\d{{1,6}}))? ?(?P<unit>HA|M2|M²|A|AR)", re.I)
 _FRACTION = re.compile(r"(\d{1,40}) ?/ ?(?!0+$)(\d{1,40})")
 

@@ -10,6 +10,7 @@ from ekwscraper.sources.ekw.draft import (
     DETAIL,
     PARTIES,
     RIGHTS,
+    WHOLE_FIELDS,
     Draft,
     Fact,
     Item,
@@ -25,8 +26,6 @@ LABELS_END, VALUE_FROM = 45, 65
 
 _ORDINAL = re.compile(r"[0-9]{1,6}\.(?: ?[0-9]{1,6}\.?)?")
 _ENTRIES = ("entry", "mortgage")
-# Their subfields are about something else, such as the entry's number in another register.
-_WHOLE_FIELDS = (None, DETAIL, "co_encumbered")
 
 
 class FullView:
@@ -129,7 +128,7 @@ class FullView:
                 self.parts[owner] = item.add_part(name, labels[0].text)
             item, label = self.parts[owner], labels[-1].text
             name = self.site.label(item.kind, label)
-        elif len(labels) > 1 and name not in _WHOLE_FIELDS:
+        elif len(labels) > 1 and name not in WHOLE_FIELDS:
             names = (self.site.label(item.kind, text) for text in (labels[-1].text, label))
             name = next((found for found in names if found not in (None, DETAIL)), name)
         cited = [basis_numbers(c.text) for c in indexes] if indexed and self.kind != COVER else []

@@ -1,5 +1,6 @@
 """The viewer's tables as rows of cells on a grid of 100 columns. Nothing else may stand there."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,11 +15,15 @@ WIDTH = 100
 NOTHING = frozenset({"", "-", "---", "/ /", "//"})
 
 _WRAPPERS = frozenset({"div", "section", "main", "center", "span", "p", "br", "hr"})
-_ROW_GROUPS = frozenset({"tbody", "thead", "tfoot"})
+_ROW_GROUPS = frozenset({"tbody", "thead", "tfoot", "colgroup"})
 _NOT_PLAIN = (
-    "td :not(b, strong, i, em, a, br, span, font, sup, u, p, div, nobr, wbr), [hidden], "
-    '[style*="display:none" i], [style*="display: none" i], [style*="line-through" i], '
-    '[style*="visibility:hidden" i], [style*="visibility: hidden" i]'
+    "td :not(b, strong, i, em, a, br, span, font, sup, u, p, div, nobr, wbr, mark, small), "
+    "[hidden], .hide, .hidden"
+)
+_HIDING_STYLE = re.compile(
+    r"line-through|display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
+    r"|(?:opacity|font-size)\s*:\s*0(?![.\d]*[1-9])",
+    re.IGNORECASE,
 )
 # Most cells are labels, and the same on every page.
 _clean = lru_cache(maxsize=2048)(values.text)
@@ -32,6 +37,7 @@ class Cell:
     column: int
     end: int
     classes: list[str]
+    height: int = 1
     bold: str = ""
     legend: str = ""
     """The italic list that closes the text, without its brackets."""
@@ -69,7 +75,8 @@ def rows(content: LexborNode) -> Iterator[Row]:
         gap.insert_before(" ")
     for table in _tables(content):
         yield from _table_rows(table)
-    if odd := content.css_first(_NOT_PLAIN):
+    styled = (n for n in content.css("[style]") if _HIDING_STYLE.search(n.attrs["style"] or ""))
+    if odd := content.css_first(_NOT_PLAIN) or next(styled, None):
         raise layout("unknown_element", f"The content has a hidden, struck or nested <{odd.tag}>.")
 
 
@@ -100,7 +107,7 @@ def _elements(parent: LexborNode, tags: frozenset[str] | None = None) -> list[Le
 
 def _table_rows(table: LexborNode) -> Iterator[Row]:
     spanning: dict[int, tuple[Cell, int]] = {}
-    groups = _elements(table, _ROW_GROUPS)
+    groups = [group for group in _elements(table, _ROW_GROUPS) if group.tag != "colgroup"]
     lines = [line for group in groups for line in _elements(group, frozenset({"tr"}))]
     if not lines:
         raise layout("row_missing", "A table has no rows.")
@@ -121,7 +128,11 @@ def _row(
     nodes = _elements(line, frozenset({"td"}))[::-1]
     column = 0
     while nodes or column in above:
-        cell, height = above.pop(column) if column in above else _cell(nodes.pop(), column)
+        if column in above:
+            cell, height = above.pop(column)
+        else:
+            cell = _cell(nodes.pop(), column)
+            height = cell.height
         if height > 1:
             below[column] = cell, height - 1
         row.append(cell)
@@ -131,10 +142,11 @@ def _row(
     return row, below
 
 
-def _cell(node: LexborNode, column: int) -> tuple[Cell, int]:
+def _cell(node: LexborNode, column: int) -> Cell:
     attributes = node.attributes
     width, height = _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
-    cell = Cell(text_of(node), column, column + width, (attributes.get("class") or "").split())
+    classes = (attributes.get("class") or "").split()
+    cell = Cell(text_of(node), column, column + width, classes, height)
     first = node.first_child
     if first is not None and (first.next is not None or not first.is_text_node):
         if bold := node.css_first("b, strong"):
@@ -142,7 +154,7 @@ def _cell(node: LexborNode, column: int) -> tuple[Cell, int]:
         legend = text_of(italic) if (italic := node.css_first("i, em")) else ""
         if legend[:1] == "(" and legend[-1] == ")" and cell.text.endswith(legend):
             cell.legend = legend[1:-1]
-    return cell, height
+    return cell
 
 
 def _span(attribute: str | None) -> int:

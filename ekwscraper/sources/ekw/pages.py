@@ -1,5 +1,6 @@
 """Tells the viewer's pages apart by their content, and reads each of them once."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -20,6 +21,9 @@ from ekwscraper.sources.ekw.section import Section, read_section
 
 PageKind = Literal["form", "result", "not_found", "section", "fragment", "other"]
 """A fragment is the tables of one or more sections, without the page around them."""
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|$)", re.DOTALL)
+_CELL = re.compile(r"<td[^<>]*\b(?:colspan|class=.?cs)", re.IGNORECASE)
 
 
 @dataclass
@@ -102,12 +106,13 @@ class _Reader:
     def _first_valid(self, text: str) -> str | None:
         return next(filter(is_valid, find_numbers(text)), None)
 
-    def _number_in_forms(self) -> str | None:
-        inputs = (self.tree.css_first(selector) for selector in self.css.number_parts)
-        return self._first_valid("/".join(n.attributes.get("value") or "" for n in inputs if n))
+    def _numbers_in_forms(self) -> list[str]:
+        forms = zip(*map(self.tree.css, self.css.number_parts), strict=False)
+        typed = dict.fromkeys("/".join(n.attrs.get("value") or "" for n in form) for form in forms)
+        return list(filter(None, map(self._first_valid, typed)))
 
     def _form(self) -> None:
-        self.page.kind, self.page.number = "form", self._number_in_forms()
+        self.page.kind, self.page.number = "form", next(iter(self._numbers_in_forms()), None)
         if refusal := _words(self.tree.css_first(self.css.captcha_refusal)):
             raise _fetch("captcha_refusal", Diagnosis.BLOCKED, f"The viewer refuses: {refusal}")
         if self.tree.css_first(self.css.captcha):
@@ -137,15 +142,15 @@ class _Reader:
 
     def _result(self) -> None:
         page = self.page
-        page.kind, page.number = "result", self._number_in_forms()
-        in_forms = page.number
+        in_forms = self._numbers_in_forms()
+        page.kind, page.number = "result", next(iter(in_forms), None)
         rows = result_rows(self.tree, self.site)
-        page.number = self._first_valid(" ".join(rows.all("number"))) or in_forms
+        page.number = self._first_valid(" ".join(rows.all("number"))) or page.number
         available = self.tree.css_first(self.css.current_view_button) is not None
         whole = self.tree.css_first(self.css.result_end) is not None
         if whole:
             page.result = read_result(rows, available)
-            return self._same_number(page.result.number, in_forms)
+            return self._same_number(page.result.number, *in_forms)
         # Half a page that says closed still counts.
         with suppress(Refusal):
             page.result = read_result(rows, available)
@@ -164,8 +169,8 @@ class _Reader:
         page.kind = "section"
         heading = headers[0] if headers else _words(tree.body)
         named = self.markers.header.search(heading)
-        in_forms = self._number_in_forms()
-        page.number = (named and self._first_valid(named["number"])) or in_forms
+        in_forms = self._numbers_in_forms()
+        page.number = (named and self._first_valid(named["number"])) or next(iter(in_forms), None)
         with suppress(Refusal):
             dated = self.markers.date.search(heading)
             page.as_of = fields.moment(dated["date"]) if dated else None
@@ -179,7 +184,7 @@ class _Reader:
         self._check_whole(contents)
         if len(headers) != 1 or named is None or page.as_of is None:
             raise layout("header", "The page lacks its one header with a number and a date.")
-        self._same_number(fields.register(named["number"]), in_forms, *self._covers())
+        self._same_number(fields.register(named["number"]), *in_forms, *self._covers())
         if len(page.sections) != 1:
             message = f"The page has {len(page.sections)} titles of sections, where one belongs."
             raise layout("section_title", message)
@@ -195,9 +200,19 @@ class _Reader:
             raise layout("content", f"The page has {len(contents)} blocks of content, not one.")
         contents[0].decompose()
         self.tree.strip_tags(["script", "style"])
-        tables = self.tree.css_first(f"td[colspan], {self.css.table}")
-        if tables or self.markers.register_text.search(_words(self.tree.body)):
+        tables, around = (
+            self.tree.css_first(f"td[colspan], {self.css.table}"),
+            _words(self.tree.body),
+        )
+        if tables or self.markers.register_text.search(around):
             raise layout("content", "Part of the register stands outside the block of content.")
+        if self.markers.application_error.search(around):
+            self._trouble()
+        if notice := self.markers.not_whole.search(around):
+            raise layout("content", f"The page says {notice[0]!r} beside its content.")
+        for comment in _COMMENT.findall(self.page.raw.text):
+            if _CELL.search(comment) or self.markers.journal.search(comment):
+                raise layout("content", "Part of the register is hidden in an HTML comment.")
 
     def _fragment(self, body: LexborNode) -> None:
         self.page.kind = "fragment"

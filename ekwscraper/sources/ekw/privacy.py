@@ -7,7 +7,7 @@ OMITTED = "[omitted]"
 _NAME = r"(?!ORAZ\b|PESEL\b)[^\W\d_]{3,}(?:-[^\W\d_]+)?"
 # Either parent may have two given names; the mother's second cannot be told from what follows.
 _COUPLE = rf"{_NAME}(?:(?: {_NAME})? (?:I|ORAZ) {_NAME}| ?, ?{_NAME}(?= ?(?:[,;.)]|PESEL|$)))?"
-_CHILD = r"\b(?:SYN(?:A|OWI|EM|U|OWIE|ÓW|OM)?|C[ÓO]R(?:K[AIĘĄ]|CE|EK|KOM)|DZIEC(?:I|IOM|KO))\b:? "
+_CHILD = r"\b(?:SYN(?:A|OWI|EM|U|OWIE|ÓW|OM)?|C[ÓO]R(?:K[AIĘĄ]|CE|EK|KOM|\.)|DZIEC(?:I|IOM|KO)):? "
 # Not the end of S.C. or K.P.C., nor the initial in a street's name.
 _INITIAL = r"(?<![\w./])(?<!\b\w\. )(?<!\b(?:UL|AL|PL|OS|IM)\. )(?<!REP\. )[SC](?:\. ?|/)"
 _PARENT = r"\b(?:RODZIC(?:E|ÓW)|OJCIEC|OJCA|MATKA|MATKI)\b ?[:-]? ?(?!I MATKI)"

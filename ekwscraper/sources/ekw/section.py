@@ -147,9 +147,9 @@ class _Builder:
             self._beside_entries(item)
             return
         elif item.kind in RIGHTS and (item.parts or not item.all("caption")):
-            contents.owners.append(entries.owner(item))
+            contents.owners += entries.owners(item)
         elif item.kind == "flat_share" and item.shown - {"caption"}:
-            contents.flat_shares.append(entries.flat_share(item))
+            contents.flat_shares += entries.flat_shares(item)
         else:
             self._property(item)
         self.section.empty = False
@@ -183,10 +183,12 @@ class _Builder:
 
     def _beside_entries(self, item: Item) -> None:
         if item.kind == "comment":
+            texts, last = item.all("caption") + item.all("text"), item.one("last_entry_number")
+            if last and sum(map(str.isalpha, last)) > 4:
+                # Words count as text from the paper register in whichever field they stand.
+                texts, last = [*texts, last], None
             comment = MigrationComment(
-                section=self.name,
-                text=" ".join(item.all("caption") + item.all("text")) or None,
-                last_entry_number=item.one("last_entry_number"),
+                section=self.name, text=" ".join(texts) or None, last_entry_number=last
             )
             self.contents.migration_comments.append(comment)
             return
@@ -212,8 +214,10 @@ class _Builder:
             entry = entries.entry(item)
             history.entries.append(Removed[Entry](entry=entry, removed_by=basis, removed_at=at))
         elif item.kind in RIGHTS and item.parts:
-            owner = entries.owner(item)
-            history.owners.append(Removed[Owner](entry=owner, removed_by=basis, removed_at=at))
+            history.owners += [
+                Removed[Owner](entry=owner, removed_by=basis, removed_at=at)
+                for owner in entries.owners(item)
+            ]
         else:
             return False
         return True

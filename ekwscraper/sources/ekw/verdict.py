@@ -6,7 +6,7 @@ from ekwscraper.sources.ekw.choice import Choice, Chosen
 from ekwscraper.sources.ekw.closure import Closure
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.model import SECTIONS, Contents, History, Register, SectionSource
-from ekwscraper.sources.ekw.parts import Note
+from ekwscraper.sources.ekw.parts import Note, UnfamiliarField
 
 ENCUMBERING = ("III", "IV")
 
@@ -45,7 +45,7 @@ def assemble(
         contents.unfamiliar_fields += closure.result.unfamiliar_fields
     unread = [name for name in SECTIONS if name not in choice.sections]
     found = list(_encumbrances(contents))
-    doubts = [*closure.doubts, *_doubts(contents, unread, accepted)]
+    doubts = [*closure.doubts, *_doubts(contents, unread, accepted, site)]
     if choice.as_of is None:
         doubts.append(Note(code="undated"))
     flags = [*doubts, *_flags(contents, site), *accepted]
@@ -119,7 +119,9 @@ def _encumbrances(contents: Contents) -> Iterator[Note]:
             yield Note(code="other_entry", section=remark.section)
 
 
-def _doubts(contents: Contents, unread: list[str], accepted: list[Note]) -> Iterator[Note]:
+def _doubts(
+    contents: Contents, unread: list[str], accepted: list[Note], site: ViewerDefinition
+) -> Iterator[Note]:
     """Whatever forbids `none`."""
     for pending in contents.pending_applications:
         yield Note(code="pending_application", section=pending.section)
@@ -127,13 +129,18 @@ def _doubts(contents: Contents, unread: list[str], accepted: list[Note]) -> Iter
         if comment.text and comment.section in ENCUMBERING:
             yield Note(code="migration_text", section=comment.section)
     yield from (Note(code="section_unread", section=s) for s in unread if s in ENCUMBERING)
-    yield from (note for note in (*_unfamiliar(contents), *accepted) if note.section in ENCUMBERING)
-
-
-def _unfamiliar(contents: Contents) -> Iterator[Note]:
+    yield from (note for note in accepted if note.section in ENCUMBERING)
     for found in contents.unfamiliar_fields:
-        data = {"label": found.label}
-        yield Note(code="unfamiliar_field", section=found.section, entry=found.entry, data=data)
+        # In any section it may be a pending application in a form that is not known.
+        if found.section in ENCUMBERING or site.markers.register_text.search(
+            f"{found.label} {found.text}"
+        ):
+            yield _unfamiliar(found)
+
+
+def _unfamiliar(found: UnfamiliarField) -> Note:
+    data = {"label": found.label}
+    return Note(code="unfamiliar_field", section=found.section, entry=found.entry, data=data)
 
 
 def _flags(contents: Contents, site: ViewerDefinition) -> Iterator[Note]:
@@ -147,4 +154,4 @@ def _flags(contents: Contents, site: ViewerDefinition) -> Iterator[Note]:
             yield Note(code="compulsory_mortgage", section="IV", entry=mortgage.number)
         if mortgage.old_zloty:
             yield Note(code="old_zloty", section="IV", entry=mortgage.number)
-    yield from _unfamiliar(contents)
+    yield from map(_unfamiliar, contents.unfamiliar_fields)

@@ -13,8 +13,8 @@ _SPELLINGS = {
     4: "CZTERY CZTERECH",
     5: "PIEC PIECIU",
     6: "SZESC SZESCIU",
-    7: "SIEDEM SIEDMIU",
-    8: "OSIEM OSMIU",
+    7: "SIEDEM SIEDMIU SIEDM",
+    8: "OSIEM OSMIU OSM",
     9: "DZIEWIEC DZIEWIECIU",
     10: "DZIESIEC DZIESIECIU",
     11: "JEDENASCIE JEDENASTU",
@@ -23,28 +23,28 @@ _SPELLINGS = {
     14: "CZTERNASCIE CZTERNASTU",
     15: "PIETNASCIE PIETNASTU",
     16: "SZESNASCIE SZESNASTU",
-    17: "SIEDEMNASCIE SIEDEMNASTU",
-    18: "OSIEMNASCIE OSIEMNASTU",
+    17: "SIEDEMNASCIE SIEDEMNASTU SIEDMNASCIE",
+    18: "OSIEMNASCIE OSIEMNASTU OSMNASCIE",
     19: "DZIEWIETNASCIE DZIEWIETNASTU",
     20: "DWADZIESCIA DWUDZIESTU",
     30: "TRZYDZIESCI TRZYDZIESTU",
     40: "CZTERDZIESCI CZTERDZIESTU",
     50: "PIECDZIESIAT PIECDZIESIECIU",
     60: "SZESCDZIESIAT SZESCDZIESIECIU",
-    70: "SIEDEMDZIESIAT SIEDEMDZIESIECIU",
-    80: "OSIEMDZIESIAT OSIEMDZIESIECIU",
+    70: "SIEDEMDZIESIAT SIEDEMDZIESIECIU SIEDMDZIESIAT",
+    80: "OSIEMDZIESIAT OSIEMDZIESIECIU OSMDZIESIAT",
     90: "DZIEWIECDZIESIAT DZIEWIECDZIESIECIU",
     100: "STO STU",
     200: "DWIESCIE DWUSTU",
     300: "TRZYSTA TRZYSTU",
     400: "CZTERYSTA CZTERYSTU",
     500: "PIECSET PIECIUSET",
-    600: "SZESCSET SZESCIUSET",
-    700: "SIEDEMSET SIEDMIUSET",
-    800: "OSIEMSET OSMIUSET",
+    600: "SZESCSET SZESCIUSET SZESSET",
+    700: "SIEDEMSET SIEDMIUSET SIEDMSET",
+    800: "OSIEMSET OSMIUSET OSMSET",
     900: "DZIEWIECSET DZIEWIECIUSET",
     10**3: "TYSIAC TYSIACE TYSIECY TYSIACA TYS",
-    10**6: "MILION MILIONY MILIONOW MILIONA MLN",
+    10**6: "MILION MILIONY MILIONOW MILIONA MLN MILJON MILJONY MILJONOW",
     10**9: "MILIARD MILIARDY MILIARDOW MILIARDA MLD",
     10**12: "BILION BILIONY BILIONOW BILIONA",
 }
@@ -53,11 +53,13 @@ _NUMERAL = re.compile("|".join(sorted(_VALUES, key=len, reverse=True)))
 _NUMERALS = rf"(?:(?>{_NUMERAL.pattern}) ?)++"
 _CENTS = r"(?:GROSZ\w*|GR|(?:EURO)?CENT\w*|RAPP\w+|PENS\w*|FENIG\w*|SETN\w+)"
 _WORD = rf"(?!(?:{_NUMERAL.pattern}|{_CENTS})\b)[A-Z]+"
-_CURRENCY = rf"{_WORD}(?: {_WORD}){{0,2}}?"
+_CURRENCY = rf"{_WORD}(?: {_WORD}){{0,3}}?"
 _SUM = re.compile(
-    rf"(?:SLOWNIE )?(?P<whole>{_NUMERALS})(?P<before>{_CURRENCY})?? ?(?:(?:I|ORAZ) )?"
-    rf"(?:(?P<digits>\d\d?) ?(?:/ ?100(?: {_CENTS})?|{_CENTS})|(?P<cents>{_NUMERALS}){_CENTS}"
-    rf"|(?P<hundredths>{_NUMERALS})/ ?100)?(?: (?P<after>{_CURRENCY}))??"
+    rf"(?:SLOWNIE )?(?:(?P<first>ZL\w*) )?(?P<whole>{_NUMERALS}(?:I {_NUMERALS}(?=$|ZL))?)"
+    rf"(?P<before>{_CURRENCY})?? ?(?:(?:I|ORAZ) )?"
+    rf"(?:(?P<cents>(?:{_CENTS} )?(?:\d\d?|XX|{_NUMERALS})) ?(?:/ ?100(?: {_CENTS})?|{_CENTS})"
+    rf"|(?P<trailing>{_CENTS} (?:\d\d?|{_NUMERALS}))|(?P<run_on>{_CENTS}|/ ?100))?"
+    rf"(?: (?P<after>{_CURRENCY}))??"
 )
 
 
@@ -68,24 +70,38 @@ class Spelled:
     """The words that name it, if any do."""
 
 
-def read_words(text: str) -> Spelled | None:
-    """None if the words are not a sum."""
+def read_words(text: str, expected: Decimal | None = None) -> Spelled | None:
+    """None if the words are not a sum. Of words that can mean two sums, `expected` picks one."""
     words = " ".join(re.sub(r"[.,:;()-]", " ", text.upper()).split())
     plain = "".join(unicodedata.normalize("NFD", letter)[0] for letter in words).replace("Ł", "L")
     if not (found := _SUM.fullmatch(plain)):
         return None
-    whole = _integer(found["whole"])
-    cents = int(found["digits"] or 0) or _integer(found["cents"] or found["hundredths"] or "")
-    if whole is None or cents is None or cents > 99:
+    numerals = _numerals(found["whole"])
+    if not found["run_on"]:
+        parts = [(numerals, _numerals(found["cents"] or found["trailing"] or ""))]
+    else:
+        # Nothing shows where the grosze begin: STO DWADZIEŚCIA PIĘĆ GROSZY is 100,25 or 120,05.
+        parts = [] if found["before"] else [(numerals[:-n], numerals[-n:]) for n in (2, 1)]
+    amounts = [
+        whole + Decimal(cents) / 100
+        for whole, cents in ((_integer(left), _integer(right)) for left, right in parts)
+        if whole is not None and cents is not None and cents < 100
+    ]
+    if not amounts:
         return None
-    currency = " ".join(words[slice(*found.span(side))] for side in ("before", "after"))
-    return Spelled(whole + Decimal(cents) / 100, currency.strip())
+    currency = " ".join(words[slice(*found.span(side))] for side in ("first", "before", "after"))
+    return Spelled(expected if expected in amounts else amounts[0], " ".join(currency.split()))
 
 
-def _integer(numerals: str) -> int | None:
+def _numerals(text: str) -> list[int]:
+    digits = [int(found) for found in re.findall(r"\d+", text)]
+    return digits or [_VALUES[word] for word in _NUMERAL.findall(text)]
+
+
+def _integer(numerals: list[int]) -> int | None:
     """None unless each numeral has a lower place than the one before it."""
     total, group, room, last_scale = 0, 0, 1000, 10**15
-    for value in map(_VALUES.__getitem__, _NUMERAL.findall(numerals)):
+    for value in numerals:
         if value >= 1000:
             if value >= last_scale:
                 return None
