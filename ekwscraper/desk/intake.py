@@ -24,6 +24,8 @@ from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.sources.ekw.choice import DAY
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.sources.ekw.pages import Page
+from ekwscraper.sources.ekw.section import Section
+from ekwscraper.sources.ekw.verdict import ENCUMBERING
 from ekwscraper.store import Store
 from ekwscraper.store.head import Lease
 from ekwscraper.store.rows import PageRef, Pin, Verdict, now
@@ -120,6 +122,12 @@ def _refused(name: str, check: str, message: str) -> Receipt:
     return Receipt(name, violation=violation)
 
 
+def _is_same(one: Section | Violation, other: Section | Violation) -> bool:
+    if isinstance(one, Violation) or isinstance(other, Violation):
+        return False
+    return one.contents == other.contents
+
+
 def _neglected(store: Store) -> list[str]:
     """Trays that no paste can complete any more, and those that an import has added to since."""
     waiting = dict(trays(store).items())
@@ -210,7 +218,15 @@ class _Sorting:
     def _cannot_wait(self, page: Page) -> bool:
         is_closed = page.result is not None and page.result.closed_on is not None
         is_odd = page.fault is not None or page.kind in ("not_found", "fragment")
-        return is_odd or (is_closed and self._entry is not None)
+        return is_odd or (self._entry is not None and (is_closed or self._contradicts(page)))
+
+    def _contradicts(self, page: Page) -> bool:
+        """The record must turn stale at once: the rest of the check may never come."""
+        known = [found for page in self._known for found in page.sections]
+        return any(
+            name in ENCUMBERING and not any(_is_same(read, old) for n, old in known if n == name)
+            for name, read in page.sections
+        )
 
     def _is_whole(self) -> bool:
         if self.tray.ticks.keys() != {RESULT}:

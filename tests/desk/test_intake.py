@@ -36,6 +36,20 @@ def test_a_new_month_is_sections_missing_and_no_alarm_until_it_is_whole(desk, re
     assert not desk.store.quarantine("ekw").keys()
 
 
+def test_a_new_mortgage_ends_none_before_the_rest_of_the_check_comes(desk):
+    register = clean(1, "flat")
+    assert desk.check(register, days_ago=20).record["encumbrances"] == "none"
+    register.add_mortgage(1000, creditor=LENDER)
+    month = desk.pages(register)
+    assert desk.paste(register, month.pop("IV")).tone == "ok"
+    row = desk.row(register)
+    assert row.standing.entry.exported()["encumbrances"] == "uncertain"
+    assert (row.state, row.standing.ticks) == (State.SECTIONS_MISSING, {"IV": True})
+    assert {desk.paste(register, html).tone for html in month.values()} == {"ok"}
+    row = desk.row(register)
+    assert (row.state, row.record["encumbrances"]) == (State.CURRENT, "present")
+
+
 def test_wrong_pastes_are_refused_and_not_stored(desk, register):
     page = desk.pages(register)["IV"]
     wrong = {
