@@ -13,6 +13,8 @@ SAME_LAYOUT = 0.65
 """Real pages of one template share at least 0.76 of their names; a redesign shared 0.13."""
 MAX_NAMES = 2000
 
+_SHELL = frozenset(b"html head body meta link script title input tbody".split())
+"""These come and go with how a page is saved or pasted, so every page counts as having them."""
 _TAG = re.compile(rb"<[a-zA-Z][a-zA-Z0-9]*")
 _CLASSES = re.compile(rb"""class=["']([^"']*)""")
 _JSON = re.compile(rb"\s*[{\[]")
@@ -30,7 +32,7 @@ def fingerprint(body: bytes) -> Fingerprint:
     start, end = body.find(b"<main"), body.rfind(b"</main>")
     start, end = (start, end) if 0 <= start < end else (0, len(body))
     tags, classes = (frozenset(found.findall(body, start, end)) for found in (_TAG, _CLASSES))
-    return _names(tags, classes)
+    return _names(tags | _SHELL, classes)
 
 
 @lru_cache(maxsize=64)
