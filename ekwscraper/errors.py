@@ -17,6 +17,13 @@ class BusyError(StoreError):
     """Raise when another writer holds the source, or has taken it over."""
 
 
+class DamagedStore(StoreError):
+    """Raise when the store gives back something other than what was written."""
+
+    def __str__(self) -> str:
+        return f"The store is damaged: {self.args[0]}. Keep a copy of it, and restore a backup."
+
+
 class Interrupted(UserError):
     """Raise when a person or the system ended a run before it could publish."""
 

@@ -15,7 +15,7 @@ if FORKS:
     PROCESSES.set_forkserver_preload(["tests.preload"])
 
 
-def _main(arguments, environment, folder):
+def _main(arguments, environment, folder, prepare):
     from ekwscraper.cli import main
 
     os.environ.clear()
@@ -23,6 +23,8 @@ def _main(arguments, environment, folder):
     for descriptor, name in ((1, "out"), (2, "err")):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_APPEND), descriptor)
     sys.argv = ["ekwscraper", *arguments]
+    if prepare:
+        prepare()
     main()
 
 
@@ -39,13 +41,13 @@ class Done:
 
 
 class Running:
-    def __init__(self, arguments, environment):
+    def __init__(self, arguments, environment, prepare):
         self._folder = tempfile.TemporaryDirectory()
         self._files = [Path(self._folder.name, name) for name in ("out", "err")]
         for file in self._files:
             file.touch()
         self.process = PROCESSES.Process(
-            target=_main, args=([*map(str, arguments)], environment, self._folder.name)
+            target=_main, args=([*map(str, arguments)], environment, self._folder.name, prepare)
         )
         self.process.start()
 
@@ -82,8 +84,9 @@ class Product:
     def environment(self):
         return {**os.environ, "EKWSCRAPER_HOME": str(self.home), **self.env}
 
-    def start(self, *arguments):
-        return Running(arguments, self.environment)
+    def start(self, *arguments, prepare=None):
+        """`prepare` is called in the new process, before the command."""
+        return Running(arguments, self.environment, prepare)
 
     def run(self, *arguments):
         done = self.start(*arguments).wait()

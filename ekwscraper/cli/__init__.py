@@ -1,5 +1,6 @@
 """The `ekwscraper` command."""
 
+import errno
 import io
 import os
 import sys
@@ -36,6 +37,7 @@ PANELS = {
     "Administer": {"alerts": "alerts", "migrate": "migrate", "forget": "forget"},
 }
 MODULES = {name: module for panel in PANELS.values() for name, module in panel.items()}
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _InPanels(TyperGroup):
@@ -72,9 +74,19 @@ def main() -> None:
         print_error(error)
         sys.exit(error.exit_code)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            _drop_output()
+            where = error.filename or "the output"
+            print_error(UserError(f"Cannot write {where}: {error.strerror}. It is incomplete."))
+            sys.exit(UserError.exit_code)
         from ekwscraper.alerts.sentry import report_crash
 
         report_crash(error)
         raise
+
+
+def _drop_output() -> None:
+    """Python would try again, and complain, as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

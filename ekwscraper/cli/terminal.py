@@ -53,7 +53,7 @@ def count(number: int, noun: str) -> str:
 
 
 def print_error(error: UserError) -> None:
-    say(stderr(), error, "red")
+    say(stderr(), " ".join([str(error), *getattr(error, "__notes__", ())]), "red")
 
 
 @contextmanager

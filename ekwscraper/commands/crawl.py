@@ -17,7 +17,7 @@ from ekwscraper.cli.arguments import parse_arguments
 from ekwscraper.cli.report import print_report
 from ekwscraper.cli.terminal import print_error, progress_bar, say, stderr, stdout
 from ekwscraper.errors import BusyError, Interrupted, StoreError, UserError
-from ekwscraper.extensions.lifecycle import RunLifecycle
+from ekwscraper.extensions.lifecycle import RunLifecycle, feed_error
 from ekwscraper.registry import source_names
 from ekwscraper.store.rows import Verdict
 
@@ -75,6 +75,9 @@ class Command(crawl.Command):
                 raise error
             if opened.run.verdict is Verdict.RUNNING:
                 raise Interrupted("The crawl was cut short. The same command continues it.")
+            stats = crawler.stats.get_stats() if crawler.stats else {}
+            if any(name.startswith("feedexport/failed_count") for name in stats):
+                raise feed_error(opened.run, "the log has the cause")
             feeds_stdout = any(str(uri) == "stdout:" for uri in crawler.settings.getdict("FEEDS"))
             console = stderr() if feeds_stdout else stdout()
             print_report(console, opened.store, opened.source, opened.run)

@@ -1,6 +1,7 @@
 """Writes JSON Lines, CSV or XLSX. A file appears whole or not at all."""
 
 import csv
+import errno
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import IO
 
 from pydantic_core import to_json
@@ -158,4 +159,6 @@ def _replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         locked = isinstance(error, PermissionError) and path.exists()
         advice = " If it is open in Excel, close it and try again." if locked else ""
+        if error.errno == errno.ENOSPC and path.suffix.lower() != ".jsonl":
+            advice = f" It needs room there, and in the temporary folder {gettempdir()}."
         raise UserError(f"Cannot write {path}: {error.strerror}.{advice}") from None

@@ -1,6 +1,6 @@
 """Opens the run before the first request, and finishes it after the last item."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -15,7 +15,7 @@ from ekwscraper.runs.opening import opening
 from ekwscraper.runs.replay import retry_outdated
 from ekwscraper.spiders.component import Component
 from ekwscraper.store import open_store
-from ekwscraper.store.rows import Status
+from ekwscraper.store.rows import Run, Status
 
 
 class RunLifecycle(Component):
@@ -57,15 +57,34 @@ class RunLifecycle(Component):
 
     def _feed(self) -> None:
         spider, run, store = self.spider, self.spider.opened.run, self.spider.opened.store
-        feeds = self.crawler.get_extension(FeedExporter)
-        skipped = {v.subject for v in store.visits(run).values() if v.status is Status.SKIPPED}
+        if (feeds := self.crawler.get_extension(FeedExporter)) is None:
+            return
+        # Not by a record's run: reading the same pages again leaves a record as it is.
+        keys, skipped = set[str](), set[str]()
+        for visit in store.visits(run).values():
+            if visit.sitting == run.sitting and visit.status is Status.PARSED:
+                keys.update(visit.keys)
+            elif visit.sitting == run.sitting and visit.status is Status.SKIPPED:
+                skipped.add(visit.subject)
         try:
             for entry in store.records(run.source).all():
-                if feeds and (entry.run == run.id or entry.subject in skipped):
+                if entry.run == run.id or entry.key in keys or entry.subject in skipped:
                     # Not by signal, which would only log a feed that cannot be written.
                     feeds.item_scraped(entry.exported(), spider)
+            for slot in feeds.slots:
+                if slot.file:
+                    slot.file.flush()
         except OSError as error:
-            raise UserError(
-                f"Run {run.id} is published, but its feed cannot be written: {error}. "
-                f"Use: ekwscraper export {run.source}"
-            ) from None
+            # Scrapy would try again when it closes them, and log a traceback.
+            while feeds.slots:
+                with suppress(OSError):
+                    if file := feeds.slots.pop().file:
+                        file.close()
+            raise feed_error(run, error.strerror or error) from None
+
+
+def feed_error(run: Run, cause: object) -> UserError:
+    return UserError(
+        f"Run {run.id} is published, but its feed cannot be written in full: {cause}. "
+        f"Use: ekwscraper export {run.source}"
+    )

@@ -7,7 +7,7 @@ from ekwscraper.alerts.announce import announce
 from ekwscraper.errors import UserError
 from ekwscraper.registry import load_source
 from ekwscraper.runs.baseline import baseline, is_promoted
-from ekwscraper.runs.finish import publish
+from ekwscraper.runs.finish import publish, take_up
 from ekwscraper.runs.open_run import OpenRun, require_origin
 from ekwscraper.runs.tally import take_tally
 from ekwscraper.store import Store
@@ -23,19 +23,18 @@ def promote(store: Store, id: int, reason: str, who: str | None = None) -> Run:
         raise UserError("Say why the change is real: --reason is recorded with the run.")
     source = load_source(store.run(id).source)
     with store.writing(source.name) as lease:
-        run = store.run(id)
-        _require_promotable(store, run)
-        opened = OpenRun(store, source, run, lease)
-        if not is_promoted(run):
+        cut_short = take_up(store, lease)
+        opened = OpenRun(store, source, store.run(id), lease)
+        run = opened.run
+        if not (run == cut_short and run.is_published and is_promoted(run)):
+            _require_promotable(store, run)
             run.decisions.append(
                 Decision(action="promote", who=who or current_user(), reason=reason)
             )
-        # Recorded first: if this is cut short, promoting again finishes it.
-        store.save_run(run)
-        tally, run.next_step = take_tally(opened), ""
-        if not tally.failures:
-            run.diagnosis, run.evidence, run.page = None, [], None
-        publish(opened, tally, baseline(store, run))
+            tally, run.next_step = take_tally(opened), ""
+            if not tally.failures:
+                run.diagnosis, run.evidence, run.page = None, [], None
+            publish(opened, tally, baseline(store, run))
         store.backend.sync()
         announce(opened)
     return run
@@ -67,29 +66,19 @@ def rollback(
 ) -> Run:
     """Restore what the last publication replaced, as stale. `only` is the run that was meant."""
     with store.writing(source) as lease:
-        records = store.records(source)
-        run = _cut_short(store, records)
-        if run is None:
-            run = last_published(store, source)
-            if only not in (None, run.id):
-                raise UserError(f"Run {run.id} was published meanwhile. Nothing was changed.")
-            run.decisions.append(
-                Decision(action="rollback", who=who or current_user(), reason=reason)
-            )
-            store.save_run(run)
-            undone = _undone(records, records.head().undoable[-1])
-            records.publish(lease, run.id, undone, kind="rollback")
-        run.verdict = Verdict.ROLLED_BACK
-        store.save_run(run)
-        store.backend.sync()
-    return run
-
-
-def _cut_short(store: Store, records: Records) -> Run | None:
-    """Repeating a rollback that was killed after its commit must not undo one run more."""
-    latest = records.head().latest
-    run = store.run(latest.run) if latest and latest.kind == "rollback" else None
-    return run if run and run.is_published else None
+        run = take_up(store, lease)
+        # Repeating a rollback that was killed after its commit must not undo one run more.
+        if run and run.verdict is Verdict.ROLLED_BACK and only in (None, run.id):
+            store.backend.sync()
+            return run
+        records, last = store.records(source), last_published(store, source)
+        if only not in (None, last.id):
+            raise UserError(f"Run {last.id} was published meanwhile. Nothing was changed.")
+        last.decisions.append(Decision(action="rollback", who=who or current_user(), reason=reason))
+        last.verdict = Verdict.ROLLED_BACK
+        undone = _undone(records, records.head().undoable[-1])
+        records.publish(lease, last.id, undone, "rollback", outcome=lambda: last)
+    return last
 
 
 def _undone(records: Records, publication: Publication) -> Iterator[Change]:

@@ -1,5 +1,7 @@
 """The end of a run: audit it, then publish it or mark what it put in doubt."""
 
+from functools import partial
+
 from ekwscraper.audit.evidence import Evidence, Judgement
 from ekwscraper.audit.judge import judge
 from ekwscraper.runs.baseline import Baseline, baseline
@@ -10,6 +12,8 @@ from ekwscraper.runs.reconcile import Reconciliation
 from ekwscraper.runs.repeats import repeated_holds
 from ekwscraper.runs.retention import expire
 from ekwscraper.runs.tally import Tally, take_tally
+from ekwscraper.store import Store
+from ekwscraper.store.head import Lease
 from ekwscraper.store.rows import Run, Status, Verdict, now
 
 
@@ -22,19 +26,10 @@ def finish(opened: OpenRun) -> Run:
     if run.kind != "replay":
         run.statistics["layouts"] = dict(tally.layouts)
         run.findings += follow_drift(store, run, tally.layouts, tally.sound_layouts)
-    store.save_run(run)
     if verdict in (Verdict.PUBLISHED, Verdict.PARTIAL):
         publish(opened, tally, earlier)
     else:
-        reconciliation = Reconciliation(opened, tally, earlier.proved)
-        reason = f"A later run read other values, and was {verdict} ({run.diagnosis})."
-        doubts = reconciliation.doubts(reason)
-        store.records(run.source).publish(opened.lease, run.id, doubts, kind="doubts")
-        run.counts |= reconciliation.counts
-        run.verdict, run.ended = verdict, now()
-        store.save_run(run)
-        if verdict is not Verdict.HELD:
-            store.staged(run).clear()
+        withhold(opened, tally, earlier, verdict)
     expire(opened)
     store.backend.sync()
     return run
@@ -44,18 +39,54 @@ def publish(opened: OpenRun, tally: Tally, earlier: Baseline) -> None:
     """For a run that passed its audit, or that a person promoted."""
     store, run = opened.store, opened.run
     reconciliation = Reconciliation(opened, tally, earlier.proved)
+    verdict = Verdict.PARTIAL if tally.failures else Verdict.PUBLISHED
+    outcome = partial(_ended, run, verdict, reconciliation)
     changes = reconciliation.changes()
-    store.records(run.source).publish(opened.lease, run.id, changes, origin=run.origin)
-    store.absences(run.source).put(tally.absent)
-    release(store, run)
-    run.counts = {name: n for name, n in run.counts.items() if name != "stale"}
+    store.records(run.source).publish(opened.lease, run.id, changes, "run", run.origin, outcome)
+    _tidy(store, run, tally, earlier)
+
+
+def withhold(opened: OpenRun, tally: Tally, earlier: Baseline, verdict: Verdict) -> None:
+    """For any other run: what it failed to confirm turns stale."""
+    store, run = opened.store, opened.run
+    reconciliation = Reconciliation(opened, tally, earlier.proved)
+    why = f"{verdict} ({run.diagnosis})" if run.diagnosis else verdict
+    doubts = reconciliation.doubts(f"A later run read other values, and was {why}.")
+    outcome = partial(_ended, run, verdict, reconciliation)
+    store.records(run.source).publish(opened.lease, run.id, doubts, "doubts", outcome=outcome)
+    _tidy(store, run, tally, earlier)
+
+
+def take_up(store: Store, lease: Lease) -> Run | None:
+    """Tidy up after the run whose writer died past its commit, if there is one."""
+    id = store.records(lease.source).head().unfinished
+    if id is None or lease.outcome:
+        return None
+    run, tally = store.run(id), Tally()
+    for visit in store.visits(run).values():
+        if visit.sitting == run.sitting:
+            tally.add(visit)
+    _tidy(store, run, tally, baseline(store, run))
+    lease.outcome = run
+    return run
+
+
+def _ended(run: Run, verdict: Verdict, reconciliation: Reconciliation) -> Run:
+    run.counts.pop("stale", None)  # From when it was held.
     run.counts |= reconciliation.counts
-    run.verdict = Verdict.PARTIAL if tally.failures else Verdict.PUBLISHED
-    run.ended = run.ended or now()
-    store.save_run(run)
-    superseded = [held for held in earlier.held if run.sample and held.id < run.id]
-    for done in run, *superseded:
-        store.staged(done).clear()
+    run.verdict, run.ended = verdict, run.ended or now()
+    return run
+
+
+def _tidy(store: Store, run: Run, tally: Tally, earlier: Baseline) -> None:
+    """What follows the commit. It can be done twice."""
+    done = [] if run.verdict is Verdict.HELD else [run]
+    if run.is_published:
+        store.absences(run.source).put(tally.absent)
+        release(store, run)
+        done += [held for held in earlier.held if run.sample and held.id < run.id]
+    for other in done:
+        store.staged(other).clear()
 
 
 def _evidence(opened: OpenRun, tally: Tally, earlier: Baseline) -> Evidence:

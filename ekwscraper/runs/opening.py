@@ -7,11 +7,14 @@ from itertools import islice
 from typing import Literal
 
 from ekwscraper.alerts.announce import announce
-from ekwscraper.errors import StoreError, UserError
+from ekwscraper.errors import DamagedStore, StoreError, UserError
 from ekwscraper.reading.outcome import Diagnosis
 from ekwscraper.registry import AnySource
+from ekwscraper.runs.baseline import baseline
+from ekwscraper.runs.finish import take_up, withhold
 from ekwscraper.runs.open_run import INTERRUPTED, OpenRun, require_origin, was_stopped_by_values
 from ekwscraper.runs.retention import keep_days
+from ekwscraper.runs.tally import take_tally
 from ekwscraper.store import Store
 from ekwscraper.store.head import Lease
 from ekwscraper.store.rows import Origin, Run, Status, Verdict, now
@@ -51,7 +54,7 @@ def running(
     """Start a run, or go on with an unfinished crawl of this scope."""
     keep_days()  # A mistake in it should show before the run, not at its end.
     require_origin(store, source.name, origin)
-    _close_abandoned(store, source.name)
+    _close_abandoned(store, source, lease)
     run, reusable = _unfinished(store, source.name, scope) if kind == "crawl" else (None, set())
     run = Run(
         id=run.id if run else store.next_run_id(),
@@ -72,33 +75,43 @@ def running(
         yield opened
     except BaseException as error:
         with suppress(StoreError):
-            _end_early(store, run, error)
+            _end_early(opened, error)
         raise
     finally:
         announce(opened)
 
 
-def _close_abandoned(store: Store, source: str) -> None:
+def _close_abandoned(store: Store, source: AnySource, lease: Lease) -> None:
+    take_up(store, lease)
     # A resumed crawl keeps its number, so it may lie behind the replays that came since.
-    for run in islice(store.runs(source), RECENT_RUNS):
-        _end_early(store, run, KeyboardInterrupt())
+    for run in islice(store.runs(source.name), RECENT_RUNS):
+        if run.verdict is Verdict.RUNNING:
+            _end_early(OpenRun(store, source, run, lease), KeyboardInterrupt())
 
 
-def _end_early(store: Store, run: Run, error: BaseException) -> None:
+def _end_early(opened: OpenRun, error: BaseException) -> None:
+    """What the run had found broken or changed turns stale, as after any other stop."""
+    store = opened.store
+    if opened.run.verdict is not Verdict.RUNNING:
+        opened.run = store.run(opened.run.id)  # Only the store knows if its commit got through.
+    run = opened.run
     if run.verdict is not Verdict.RUNNING:
         return
-    if any(p.run == run.id for p in store.records(run.source).head().undoable):
-        failed = any(run.counts.get(status) for status in Status if status.is_failure)
-        run.verdict = Verdict.PARTIAL if failed else Verdict.PUBLISHED
-    elif isinstance(error, KeyboardInterrupt | UserError):
-        run.verdict = Verdict.STOPPED
-        lost_store = isinstance(error, StoreError)
+    if isinstance(error, KeyboardInterrupt | UserError):
+        verdict, lost_store = Verdict.STOPPED, isinstance(error, StoreError)
         run.diagnosis = Diagnosis.UNAVAILABLE if lost_store else INTERRUPTED.diagnosis
         run.evidence = [str(error) or INTERRUPTED.message]
     else:
-        run.verdict, run.evidence = Verdict.CRASHED, [f"A bug: {type(error).__name__}."]
-    run.ended = now()
-    store.save_run(run)
+        verdict, run.evidence = Verdict.CRASHED, [f"A bug: {type(error).__name__}."]
+    opened.stop = opened.stop or INTERRUPTED
+    try:
+        withhold(opened, take_tally(opened), baseline(store, run), verdict)
+    except Exception as failure:
+        # The next writer tries again, unless that would only meet the same bug or damage.
+        if isinstance(failure, DamagedStore) or not isinstance(failure, StoreError):
+            run.verdict, run.ended = verdict, now()
+            store.save_run(run)
+        raise
 
 
 def _unfinished(store: Store, source: str, scope: str) -> tuple[Run | None, set[str]]:

@@ -68,7 +68,10 @@ class Recorder:
         self.stage(cases)
 
     def quarantine(self, cases: Iterable[Case]) -> None:
-        admit(self.store, self.run, [self._visit(case) for case in cases if _needs_review(case)])
+        failed = [self._visit(case) for case in cases if _needs_review(case)]
+        # The visits first: if the run is killed, they are what turns the records stale.
+        self.store.visits(self.run).put({visit.subject: visit for visit in failed})
+        admit(self.store, self.run, failed)
 
     def stage(self, cases: Sequence[Case]) -> None:
         visits = {case.dossier.subject: self._visit(case) for case in cases}

@@ -11,7 +11,7 @@ from ekwscraper.reading.source import Dossier
 from ekwscraper.registry import AnySource
 from ekwscraper.runs.case import Case
 from ekwscraper.runs.dossiers import Bundle, PackedBundle, Placed, load_cases, place, unpack
-from ekwscraper.runs.finish import finish
+from ekwscraper.runs.finish import finish, take_up
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.opening import running
 from ekwscraper.runs.quarantine import READ, note_attempt, waiting
@@ -51,6 +51,7 @@ def replay(
 def replay_under(
     lease: Lease, store: Store, source: AnySource, choose: Choose, progress: Progress = unwatched
 ) -> Replayed:
+    take_up(store, lease)
     choose(selection := Selection(store, source))
     picks, origin = selection.finished()
     result = Replayed(None, selection.counts, sorted(selection.held_with))

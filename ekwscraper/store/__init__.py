@@ -10,13 +10,24 @@ from typing import Self, TypeVar
 from pydantic import BaseModel
 
 from ekwscraper.config import home
-from ekwscraper.errors import UserError
+from ekwscraper.errors import StoreError, UserError
 from ekwscraper.reading.page import RawPage
-from ekwscraper.store.backend import UNFINISHED, Backend, Table, ordinal
+from ekwscraper.store.backend import UNFINISHED, Backend, Table
 from ekwscraper.store.head import LEASE_WAIT_SECONDS, Head, Lease
 from ekwscraper.store.pages import Pages
 from ekwscraper.store.records import Records
-from ekwscraper.store.rows import Absence, Approval, Pin, Quarantined, Row, Run, Staged, Visit
+from ekwscraper.store.rows import (
+    Absence,
+    Approval,
+    Pin,
+    Quarantined,
+    Row,
+    Run,
+    Staged,
+    Verdict,
+    Visit,
+)
+from ekwscraper.store.runs import Runs
 from ekwscraper.store.sqlite import Sqlite
 
 FORMAT = 1
@@ -105,32 +116,38 @@ class Store:
         return self._numbers.update("run", lambda n: _Number(value=n.value + 1 if n else 1)).value
 
     def save_run(self, run: Run) -> None:
-        self._runs(run.source).put({ordinal(run.id): run})
+        Runs(self.backend, run.source).save(run)
 
     def runs(self, source: str | None = None) -> Iterator[Run]:
         """Newest first."""
         names = [source] if source else self.sources()
-        each = (self._runs(name).values(reverse=True) for name in names)
+        each = (Runs(self.backend, name).newest_first() for name in names)
         return merge(*each, key=lambda run: -run.id)
 
     def run(self, id: int) -> Run:
         for source in self.sources():
-            if run := self._runs(source).get(ordinal(id)):
+            if run := Runs(self.backend, source).get(id):
                 return run
         raise UserError(f"There is no run {id}. See: ekwscraper runs")
-
-    def _runs(self, source: str) -> Table[Run]:
-        return Table(self.backend, "runs", source, Run)
 
     @contextmanager
     def writing(self, source: str, wait: float = LEASE_WAIT_SECONDS) -> Iterator[Lease]:
         """Become the source's one writer, or raise BusyError."""
         lease = Lease(Table(self.backend, "heads", "", Head), source, wait)
+        self.backend.fences.append(lease.confirm)
+        finished = False
         try:
-            self.records(source).settle(lease)
+            self.records(source).take_over(lease)
             yield lease
+            finished = True
+        except StoreError as error:
+            if (run := lease.outcome) and (run.is_published or run.verdict is Verdict.ROLLED_BACK):
+                state = "published" if run.is_published else "rolled back"
+                error.add_note(f"Before that, run {run.id} was {state}.")
+            raise
         finally:
-            lease.release()
+            self.backend.fences.remove(lease.confirm)
+            lease.release(finished)
 
 
 def open_store() -> Store:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from ekwscraper.errors import DamagedStore
 from ekwscraper.reading.outcome import Fields
 
 BATCH = 500
@@ -24,6 +25,15 @@ M = TypeVar("M", bound=BaseModel)
 
 class Backend(ABC):
     """Rows of bytes under (table, part, key). Thread-safe; failures raise StoreError."""
+
+    def __init__(self) -> None:
+        self.fences: list[Callable[[], None]] = []
+        """One for each lease that is held. It raises BusyError once the lease is lost."""
+
+    def _pass_fences(self, table: str) -> None:
+        """Call it just before each write. A head checks the token itself."""
+        for fence in () if table == "heads" else tuple(self.fences):
+            fence()
 
     @abstractmethod
     def get(self, table: str, part: str, keys: Sequence[str]) -> dict[str, bytes]: ...
@@ -96,7 +106,7 @@ class Table(Generic[M]):
 
     def get_many(self, keys: Iterable[str]) -> dict[str, M]:
         return {
-            key: self._model.model_validate_json(row)
+            key: self.decode(row)
             for batch in batched(keys)
             for key, row in self._backend.get(*self._at, batch).items()
         }
@@ -106,7 +116,7 @@ class Table(Generic[M]):
 
     def items(self, prefix: str = "", reverse: bool = False) -> Iterator[tuple[str, M]]:
         for key, row in self._backend.scan(*self._at, prefix, reverse):
-            yield key, self._model.model_validate_json(row)
+            yield key, self.decode(row)
 
     def values(self, prefix: str = "", reverse: bool = False) -> Iterator[M]:
         return (row for _, row in self.items(prefix, reverse))
@@ -119,7 +129,7 @@ class Table(Generic[M]):
         """Change one row atomically. `change` runs again if another process got there first."""
         while True:
             old = self._backend.get(*self._at, [key]).get(key)
-            row = change(None if old is None else self._model.model_validate_json(old))
+            row = change(None if old is None else self.decode(old))
             new = encode(row)
             if new == old or self._backend.swap(*self._at, key, old, new):
                 return row
@@ -130,6 +140,13 @@ class Table(Generic[M]):
 
     def clear(self) -> None:
         self._backend.delete(*self._at, None)
+
+    def decode(self, row: bytes) -> M:
+        try:
+            return self._model.model_validate_json(row)
+        except ValidationError:
+            # Its message would quote the row.
+            raise DamagedStore(f"a row of its {self._at[0]} cannot be read") from None
 
 
 def encode(row: BaseModel) -> bytes:

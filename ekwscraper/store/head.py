@@ -17,7 +17,7 @@ from pydantic import Field
 
 from ekwscraper.errors import BusyError, StoreError
 from ekwscraper.store.backend import Table
-from ekwscraper.store.rows import Origin, Row, now
+from ekwscraper.store.rows import Origin, Row, Run, now
 
 LEASE_TIME = timedelta(seconds=30)
 LEASE_WAIT_SECONDS = 5.0
@@ -66,8 +66,14 @@ class Head(Row):
     undoable: list[Publication] = Field(default_factory=list)
     """The last runs published, oldest first, whose changes are kept for a rollback."""
     parts: list[str] = Field(default_factory=list)
-    """Every part that may hold changes, so that a crash leaves no orphan."""
+    """Every part that may hold changes or spare records, so that a crash leaves no orphan."""
     origin: Origin | None = None
+    records: str | None = None
+    """The part that holds the records, if it is not the source's name."""
+    outcome: Run | None = None
+    """A run as it ended, committed with its publication, until its own row says the same."""
+    unfinished: int | None = None
+    """The run that ended last, until its writer has tidied up after it and left."""
 
     @property
     def is_taken(self) -> bool:
@@ -81,6 +87,9 @@ class Lease:
 
     def __init__(self, heads: Table[Head], source: str, wait: float = LEASE_WAIT_SECONDS) -> None:
         self._heads, self.source = heads, source
+        self.outcome: Run | None = None
+        """The run that this writer has ended, or has tidied up after."""
+        self._sure_until = now()
         deadline = time.monotonic() + wait
         while True:
             try:
@@ -109,12 +118,25 @@ class Lease:
 
         def fenced(head: Head | None) -> Head:
             if head is None or head.token != self.token or head.writer is None:
-                raise BusyError(f"Another writer took over {self.source}; this one stops.")
+                self._sure_until = now()
+                raise BusyError(
+                    f"Another writer took over {self.source} while this one was paused or cut "
+                    f"off, so it stops. See: ekwscraper runs {self.source}"
+                )
             head.expires = now() + LEASE_TIME
             edit(head)
             return head
 
-        return self._heads.update(self.source, fenced)
+        asked = now()
+        head = self._heads.update(self.source, fenced)
+        # Half, since the clocks of two machines differ.
+        self._sure_until = asked + LEASE_TIME / 2
+        return head
+
+    def confirm(self) -> None:
+        """Raise BusyError if the lease is lost. It costs nothing unless renewals have stalled."""
+        if now() >= self._sure_until:
+            self.change()
 
     def _keep_alive(self) -> None:
         while not self._released.wait(LEASE_TIME.total_seconds() / 6):
@@ -122,7 +144,12 @@ class Lease:
             with suppress(StoreError):
                 self.change()
 
-    def release(self) -> None:
+    def release(self, finished: bool) -> None:
+        def leave(head: Head) -> None:
+            head.writer = None
+            if finished and self.outcome:
+                head.unfinished = None
+
         self._released.set()
         with suppress(StoreError):
-            self.change(lambda head: setattr(head, "writer", None))
+            self.change(leave)

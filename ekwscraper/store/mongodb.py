@@ -18,6 +18,7 @@ Document = dict[str, Any]
 
 class MongoDb(Backend):
     def __init__(self, uri: str, named_by: str) -> None:
+        super().__init__()
         self._named_by = named_by
         # A source's name has no dot, so its mirror cannot collide with these tables.
         self._prefix, self._indexed = "store.", set[str]()
@@ -39,7 +40,10 @@ class MongoDb(Backend):
             yield self._db
         except PyMongoError as error:
             cause = str(error).partition(" (configured timeouts")[0].partition(", full error")[0]
-            raise StoreError(f"The MongoDB in {self._named_by} cannot be used: {cause}.") from error
+            raise StoreError(
+                f"The MongoDB in {self._named_by} cannot be used: {cause}. "
+                "When it is back, run the same command again."
+            ) from error
 
     @contextmanager
     def _collection(self, name: str, *unique: str) -> Iterator[Collection[Document]]:
@@ -52,6 +56,12 @@ class MongoDb(Backend):
     @contextmanager
     def _table(self, table: str) -> Iterator[Collection[Document]]:
         with self._collection(self._prefix + table, "part", "key") as rows:
+            yield rows
+
+    @contextmanager
+    def _writing(self, table: str) -> Iterator[Collection[Document]]:
+        with self._table(table) as rows:
+            self._pass_fences(table)
             yield rows
 
     def get(self, table: str, part: str, keys: Sequence[str]) -> dict[str, bytes]:
@@ -78,12 +88,12 @@ class MongoDb(Backend):
             for key, value in rows.items()
         ]
         if upserts:
-            with self._table(table) as collection:
+            with self._writing(table) as collection:
                 collection.bulk_write(upserts, ordered=False)
 
     def swap(self, table: str, part: str, key: str, old: bytes | None, new: bytes) -> bool:
         row: Document = {"part": part, "key": key}
-        with self._table(table) as rows:
+        with self._writing(table) as rows:
             if old is not None:
                 done = rows.update_one(row | {"value": old}, {"$set": {"value": new}})
                 return done.matched_count == 1
@@ -94,7 +104,7 @@ class MongoDb(Backend):
             return True
 
     def delete(self, table: str, part: str, keys: Sequence[str] | None) -> None:
-        with self._table(table) as rows:
+        with self._writing(table) as rows:
             rows.delete_many(_among(part, keys))
 
     def parts(self, table: str) -> list[str]:

@@ -9,9 +9,15 @@ from hashlib import sha256
 from itertools import islice
 
 from pydantic_core import from_json, to_json
-from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
+from zstandard import (
+    DICT_TYPE_RAWCONTENT,
+    ZstdCompressionDict,
+    ZstdCompressor,
+    ZstdDecompressor,
+    ZstdError,
+)
 
-from ekwscraper.errors import StoreError
+from ekwscraper.errors import DamagedStore, StoreError
 from ekwscraper.reading.page import RawPage
 from ekwscraper.store.backend import Backend, batched, ordinal
 from ekwscraper.store.rows import PageRef
@@ -53,6 +59,8 @@ class Pages:
             raise StoreError(f"Raw page {gone[0][:12]} is no longer in the store.")
         distinct = {(ref.id, ref.url, ref.time, ref.role, ref.file): ref for ref in wanted}
         pages = {arrival: ref.with_body(bodies[ref.id]) for arrival, ref in distinct.items()}
+        if wrong := [id for (id, *_), page in pages.items() if page.id != id]:
+            raise DamagedStore(f"raw page {wrong[0][:12]} does not match its hash")
         return tuple(pages[ref.id, ref.url, ref.time, ref.role, ref.file] for ref in wanted)
 
     def find(self, prefix: str) -> list[RawPage]:
@@ -94,10 +102,13 @@ class Pages:
                 yield id, self._read(row)
 
     def _read(self, row: bytes) -> bytes:
-        name = _dictionary_of(row)
-        if name not in self._readers:
-            self._readers[name] = ZstdDecompressor(self._dictionary(name))
-        return self._readers[name].decompress(row[len(name) + 1 :])
+        try:
+            name = _dictionary_of(row)
+            if name not in self._readers:
+                self._readers[name] = ZstdDecompressor(self._dictionary(name))
+            return self._readers[name].decompress(row[len(name) + 1 :])
+        except (ZstdError, ValueError):
+            raise DamagedStore("a raw page cannot be decompressed") from None
 
     def _write(self, texts: Mapping[str, bytes]) -> int:
         """Returns the bytes that they take."""

@@ -8,13 +8,15 @@ so the next writer finishes a fold that a crash cut short.
 from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
 from itertools import groupby
-from operator import itemgetter
-from tempfile import SpooledTemporaryFile
+from operator import attrgetter, itemgetter
+from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Literal, TypeVar
 
+from ekwscraper.errors import BusyError, StoreError
 from ekwscraper.store.backend import SEPARATOR, Backend, Table, batched, encode, ordinal
 from ekwscraper.store.head import Head, Lease, Publication
-from ekwscraper.store.rows import Change, Entry, Origin, Version, now
+from ekwscraper.store.rows import Change, Entry, Origin, Run, Version, now
+from ekwscraper.store.runs import Runs
 
 UNDO_DEPTH = 5
 
@@ -25,7 +27,6 @@ class Records:
     def __init__(self, backend: Backend, source: str) -> None:
         self._backend, self._source = backend, source
         self._heads = Table(backend, "heads", "", Head)
-        self._records = Table(backend, "records", source, Entry)
         self._history = Table(backend, "history", source, Version)
         self.publications = Table(backend, "publications", source, Publication)
 
@@ -37,28 +38,27 @@ class Records:
 
     def get_many(self, keys: Iterable[str]) -> dict[str, Entry]:
         wanted = list(keys)
-
-        def read(unfolded: Publication | None) -> dict[str, Entry]:
-            found: dict[str, Entry | None] = dict(self._records.get_many(wanted))
-            if unfolded:
-                found |= {k: c.after for k, c in self.changes(unfolded).get_many(wanted).items()}
-            return {key: entry for key, entry in found.items() if entry}
-
-        return self._of_one_publication(read)
+        return self._of_one_publication(lambda head: self._get_many(head, wanted))
 
     def all(self) -> Iterator[Entry]:
         """One whole publication in key order, whatever writers do meanwhile."""
-        with SpooledTemporaryFile(4 * 2**20) as spool:
+        try:
+            with SpooledTemporaryFile(4 * 2**20) as spool:
 
-            def copy(unfolded: Publication | None) -> None:
-                spool.seek(0)
-                spool.truncate()
-                for row in self._rows(unfolded):
-                    spool.write(row + b"\n")
+                def copy(head: Head) -> Table[Entry]:
+                    spool.seek(0)
+                    spool.truncate()
+                    for row in self._rows(head):
+                        spool.write(row + b"\n")
+                    spool.seek(0)
+                    return self._records(head)
 
-            self._of_one_publication(copy)
-            spool.seek(0)
-            yield from map(Entry.model_validate_json, spool)
+                yield from map(self._of_one_publication(copy).decode, spool)
+        except OSError as error:
+            raise StoreError(
+                f"The records of {self._source} cannot be copied to the temporary folder "
+                f"{gettempdir()}: {error.strerror}. Make room there, or set TMPDIR to another."
+            ) from None
 
     def history(self, key: str | None = None) -> Iterator[Version]:
         """Versions by key, oldest first."""
@@ -83,9 +83,13 @@ class Records:
         changes: Iterable[Change],
         kind: Literal["run", "doubts", "rollback"] = "run",
         origin: Origin | None = None,
+        outcome: Callable[[], Run] | None = None,
     ) -> None:
-        """Show readers all these changes at once. A rollback undoes the last of `undoable`."""
-        latest = self.head().latest
+        """Show readers all these changes at once. A rollback undoes the last of `undoable`.
+
+        `outcome` gives the run as it ends, once the changes are counted. It is in the same commit.
+        """
+        latest = self._settle(lease).latest
         number = latest.number + 1 if latest else 1
         # The token keeps a writer that lost its lease out of its successor's rows.
         part = f"{self._source}/{number}/{lease.token}"
@@ -95,70 +99,125 @@ class Records:
             self._changes(part).put({change.key: change for change in batch})
             written += len(batch)
         publication = Publication(number=number, run=run, kind=kind, time=now(), part=part)
+        ended = outcome() if outcome else None
 
         def point(head: Head) -> None:
-            head.latest, head.folded, head.origin = publication, False, head.origin or origin
-            if kind == "run":
+            head.outcome, head.unfinished = ended, ended.id if ended else None
+            if written or kind == "rollback":
+                head.latest, head.folded, head.origin = publication, False, head.origin or origin
+            if written and kind == "run":
                 head.undoable = [*head.undoable, publication][-UNDO_DEPTH:]
             elif kind == "rollback":
                 head.undoable.pop()
 
-        if written or kind == "rollback":
-            lease.change(point)
-            self._backend.sync()
-        self.settle(lease)
+        lease.change(point)
+        lease.outcome = ended
+        self._backend.sync()
+        self._settle(lease)
 
     def erase(self, lease: Lease, key: str) -> None:
         """Leave no trace of a record, not even one that a rollback could restore."""
-        self.settle(lease)
-        for publication in self.head().undoable:
+        for publication in self._settle(lease).undoable:
             self.changes(publication).delete([key])
         self._history.delete([name for name, _ in self._history.items(key + SEPARATOR)])
         self._backend.mirror(self._source, {key: None})
         # Last, so that an erasure that is cut short can be asked for again.
-        self._records.delete([key])
+        for part in self._backend.parts("records"):
+            if part.partition("/")[0] == self._source:
+                self._backend.delete("records", part, [key])
 
-    def settle(self, lease: Lease) -> None:
-        """Fold in the latest publication and drop the changes that nothing needs."""
+    def take_over(self, lease: Lease) -> None:
+        """Finish what the last writer left.
+
+        One that stopped in a fold may only be paused, with a write on its way that no check can
+        stop. So the records move to a part that it does not know.
+        """
         head = lease.change()
-        if head.latest and not head.folded:
-            self._fold(lease, head.latest)
-            lease.change(lambda head: setattr(head, "folded", True))
-        needed = [publication.part for publication in head.undoable]
-        if unneeded := set(head.parts) - set(needed):
-            for part in unneeded:
-                self._changes(part).clear()
-            lease.change(lambda head: setattr(head, "parts", needed))
+        if not head.folded:
+            old, new = self._part(head), f"{self._source}/records/{lease.token}"
+            lease.change(lambda head: head.parts.extend((old, new)))
+            for batch in batched(self._backend.scan("records", old)):
+                self._backend.put("records", new, dict(batch))
+            lease.change(lambda head: setattr(head, "records", new))
+        self._settle(lease)
 
-    def _fold(self, lease: Lease, publication: Publication) -> None:
+    def _settle(self, lease: Lease) -> Head:
+        """Fold in the latest publication and drop the parts that nothing needs."""
+
+        def folded(head: Head) -> None:
+            head.folded, head.outcome = True, None
+
+        head = self.head()
+        if head.outcome or not head.folded:
+            head = lease.change()
+            if head.latest and not head.folded:
+                self._fold(lease, head, head.latest)
+            if head.outcome:
+                Runs(self._backend, self._source).save(head.outcome)
+            head = lease.change(folded)
+        if set(head.parts) - {publication.part for publication in head.undoable}:
+            # Read under the token, since a successor's parts are not this writer's to drop.
+            head = lease.change()
+            needed = [publication.part for publication in head.undoable]
+            for part in set(head.parts) - {*needed, self._part(head)}:
+                self._changes(part).clear()
+                self._backend.delete("records", part, None)
+            head = lease.change(lambda head: setattr(head, "parts", needed))
+        return head
+
+    def _fold(self, lease: Lease, head: Head, publication: Publication) -> None:
+        records = self._records(head)
         for batch in batched(self.changes(publication).values()):
-            lease.change()
-            self._records.put({c.key: c.after for c in batch if c.after})
-            self._records.delete(c.key for c in batch if not c.after)
+            records.put({c.key: c.after for c in batch if c.after})
+            records.delete(c.key for c in batch if not c.after)
             self._history.put(dict(_versions(publication, batch)))
-            self._backend.mirror(
-                self._source, {c.key: c.after.exported() if c.after else None for c in batch}
-            )
+            self._mirror({c.key: c.after for c in batch})
+            try:
+                lease.change()
+            except BusyError:
+                self._mirror_again([c.key for c in batch])
+                raise
         self.publications.put({ordinal(publication.number): publication})
+
+    def _mirror(self, entries: dict[str, Entry | None]) -> None:
+        self._backend.mirror(
+            self._source, {k: e.exported() if e else None for k, e in entries.items()}
+        )
+
+    def _mirror_again(self, keys: list[str]) -> None:
+        """A writer that was replaced may just have covered its successor's rows."""
+        self._of_one_publication(
+            lambda head: self._mirror(dict.fromkeys(keys) | self._get_many(head, keys))
+        )
+
+    def _part(self, head: Head) -> str:
+        return head.records or self._source
+
+    def _records(self, head: Head) -> Table[Entry]:
+        return Table(self._backend, "records", self._part(head), Entry)
 
     def _changes(self, part: str) -> Table[Change]:
         return Table(self._backend, "changes", part, Change)
 
-    def _of_one_publication(self, read: Callable[[Publication | None], T]) -> T:
+    def _of_one_publication(self, read: Callable[[Head], T]) -> T:
         """Read again if the head moved meanwhile, since the rows may then be a mixture."""
-        head = self.head()
+        head, view = self.head(), attrgetter("latest", "folded", "records")
         while True:
-            result = read(None if head.folded else head.latest)
+            result = read(head)
             before, head = head, self.head()
-            if (before.latest, before.folded) == (head.latest, head.folded):
+            if view(before) == view(head):
                 return result
 
-    def _rows(self, unfolded: Publication | None) -> Iterator[bytes]:
-        changed = (
-            (key, encode(change.after) if change.after else b"")
-            for key, change in (self.changes(unfolded).items() if unfolded else ())
-        )
-        stored = self._backend.scan("records", self._source)
+    def _get_many(self, head: Head, keys: list[str]) -> dict[str, Entry]:
+        found: dict[str, Entry | None] = dict(self._records(head).get_many(keys))
+        if head.latest and not head.folded:
+            found |= {k: c.after for k, c in self.changes(head.latest).get_many(keys).items()}
+        return {key: entry for key, entry in found.items() if entry}
+
+    def _rows(self, head: Head) -> Iterator[bytes]:
+        unfolded = self.changes(head.latest).items() if head.latest and not head.folded else ()
+        changed = ((key, encode(c.after) if c.after else b"") for key, c in unfolded)
+        stored = self._backend.scan("records", self._part(head))
         for _, same in groupby(merge(changed, stored, key=itemgetter(0)), key=itemgetter(0)):
             if row := next(same)[1]:
                 yield row

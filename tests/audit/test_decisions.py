@@ -74,14 +74,6 @@ def test_rollbacks_go_back_one_publication_at_a_time(bring, store):
         rollback(store, "ledger")
 
 
-def test_repeating_a_rollback_that_was_cut_short_only_finishes_it(bring, store):
-    bring("2025-01-01", a=1)
-    run = bring("2025-02-01", a=2)
-    rollback(store, "ledger")
-    store.save_run(run)
-    assert (rollback(store, "ledger").id, state(store)) == (2, {"a": -1})
-
-
 def test_an_erased_record_does_not_come_back(bring, store):
     bring("2025-01-01", a=1, ab=1)
     bring("2025-02-01", a=2, ab=2)
