@@ -72,6 +72,7 @@ def _as_data(health: "Health") -> dict[str, object]:
         "last_run": run.model_dump(mode="json", include=shown) if run else None,
         "breaker": state.breaker,
         "rate": state.pace.rate if state.pace else None,
+        "window": state.pace.health() if state.pace else None,
         "proxies": state.proxies,
         "quarantined": state.quarantined,
         "concerns": [asdict(concern) for concern in health.concerns],

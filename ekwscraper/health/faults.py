@@ -1,7 +1,8 @@
 """What is wrong with a source now."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from ekwscraper.health import figures, rhythm
 from ekwscraper.health.concern import Concern, Level, duration
@@ -11,6 +12,7 @@ from ekwscraper.politeness.refusals import moment
 from ekwscraper.store.rows import Run, Verdict
 
 STRAYS = 0.05
+_SEE_SCHEDULER = "check the scheduler and its log"
 
 
 def faults(state: State, max_age: timedelta | None) -> Iterator[Concern]:
@@ -43,13 +45,14 @@ def _stalled(state: State) -> Iterator[Concern]:
 
 
 def _verdicts(state: State) -> Iterator[Concern]:
-    """Of the last run, and of the last crawl: an import or a replay does not mend a crawl."""
+    """Of the last run, crawl and run of each job: an import or another job mends no crawl."""
     ended = sorted((run for run in state.runs if run.ended), key=last_active, reverse=True)
     crawls = [run for run in ended if run.kind == "crawl"]
-    for run in {run.id: run for run in ended[:1] + crawls[:1]}.values():
+    of_jobs = [next(run for run in job if run.ended) for job in _jobs(state)]
+    for run in {run.id: run for run in ended[:1] + crawls[:1] + of_jobs}.values():
         see, why = f"ekwscraper run {run.id}", f" ({run.diagnosis})" if run.diagnosis else ""
         if run.is_published:
-            yield from _unfetched(run, crawls[1:2] if run.kind == "crawl" else [])
+            yield from _unfetched(run, crawls[crawls.index(run) + 1 :] if run in crawls else [])
         elif not _is_settled(run, ended[: ended.index(run)]):
             what = {"failed": "published nothing", "crashed": "crashed", "held": "is held"}.get(
                 run.verdict, f"was {run.verdict.replace('_', ' ')}"
@@ -63,7 +66,7 @@ def _verdicts(state: State) -> Iterator[Concern]:
 def _is_settled(run: Run, later: list[Run]) -> bool:
     if run.kind == "replay" and run.verdict is Verdict.FAILED:
         return True  # Its entries still wait, and speak for themselves.
-    published = [other for other in later if other.is_published]
+    published = [other for other in later if other.is_published and other.kind != "crawl"]
     if not run.sample and run.verdict is Verdict.STOPPED and published:
         return True  # A list that could not be fetched is imported instead.
     refused = run.counts.get("quarantined", 0) if run.verdict is not Verdict.ROLLED_BACK else 0
@@ -76,32 +79,57 @@ def _unfetched(run: Run, previous: list[Run]) -> Iterator[Concern]:
     """A stray timeout is normal, and the next crawl asks again."""
     if lost := run.counts.get("unfetched", 0):
         among = lost + figures.subjects_read(run)
-        again = any(other.counts.get("unfetched") for other in previous)
+        alike = [other for other in previous if other.scope == run.scope] or previous
+        again = any(other.counts.get("unfetched") for other in alike[:1])
         level: Level = "attention" if again or lost > STRAYS * among else "note"
         message = f"Run {run.id} could not use {lost:,} of {among:,} ({run.diagnosis})."
         yield Concern("unfetched", level, message, f"ekwscraper run {run.id}", run.id)
 
 
+def _jobs(state: State) -> Iterator[list[Run]]:
+    """The crawls of each scope that has a schedule of its own, newest first."""
+    scopes: dict[str, list[Run]] = defaultdict(list)
+    for run in state.runs:
+        if run.kind == "crawl":
+            scopes[run.scope].append(run)
+    for runs in scopes.values():
+        gap, last = rhythm.usual_gap(_starts(runs), rhythm.LOOSE), runs[0].started
+        # A job whose list or arguments were edited goes on under a new scope, at its usual time.
+        if gap and not any(rhythm.is_in_step(o[-1].started, last, gap) for o in scopes.values()):
+            yield runs
+
+
 def _overdue(state: State) -> Iterator[Concern]:
     for kind, tolerance in ("crawl", rhythm.LOOSE), ("import", rhythm.CLOCKWORK):
         runs = [run for run in state.runs if run.kind == kind]
-        if not runs or (state.has_writer and any(run.ended is None for run in runs)):
-            continue
-        starts = sorted(run.started.astimezone() for run in runs)
-        gap, last = rhythm.usual_gap(starts, tolerance), max(map(last_active, runs))
-        if gap and rhythm.is_overdue(starts, gap, last.astimezone(), state.time):
-            message = (
-                f"No {kind} for {duration(state.time - last)}; the usual gap is {duration(gap)}."
-            )
-            yield Concern("overdue", "broken", message, "check the scheduler and its log")
+        if message := _silence(state, runs, tolerance, kind):
+            yield Concern("overdue", "broken", message, _SEE_SCHEDULER)
+        elif kind == "crawl":
+            for job in _jobs(state):
+                if message := _silence(state, job, tolerance, f"crawl like run {job[0].id}"):
+                    yield Concern("overdue", "broken", message, _SEE_SCHEDULER, job[0].id)
+
+
+def _silence(state: State, runs: list[Run], tolerance: float, what: str) -> str | None:
+    if not runs or (state.has_writer and any(run.ended is None for run in runs)):
+        return None
+    starts, last = _starts(runs), max(map(last_active, runs))
+    gap = rhythm.usual_gap(starts, tolerance)
+    if gap and rhythm.is_overdue(starts, gap, last.astimezone(), state.time):
+        return f"No {what} for {duration(state.time - last)}; the usual gap is {duration(gap)}."
+    return None
+
+
+def _starts(runs: list[Run]) -> list[datetime]:
+    return sorted(run.started.astimezone() for run in runs)
 
 
 def _too_old(state: State, max_age: timedelta) -> Iterator[Concern]:
     if state.refreshed is None:
-        yield Concern("too_old", "broken", "Nothing has been published.", "check the scheduler")
+        yield Concern("too_old", "broken", "Nothing has been published.", _SEE_SCHEDULER)
     elif (age := state.time - state.refreshed) > max_age:
         message = f"Last refreshed {duration(age)} ago; the limit is {duration(max_age)}."
-        yield Concern("too_old", "broken", message, "check the scheduler")
+        yield Concern("too_old", "broken", message, _SEE_SCHEDULER)
 
 
 def _breaker(state: State) -> Iterator[Concern]:

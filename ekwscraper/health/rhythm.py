@@ -34,6 +34,12 @@ def is_overdue(starts: Sequence[datetime], gap: timedelta, last: datetime, now: 
     return _between(last, now, rests) > max(gap * 1.5, max(gap, night) + GRACE)
 
 
+def is_in_step(start: datetime, last: datetime, gap: timedelta) -> bool:
+    """Whether a job that last started at `last` would have been due at `start`."""
+    off = (start - last) % gap
+    return start - last > gap / 2 and min(off, gap - off) <= min(LOOSE * gap, JITTER)
+
+
 def _rests_at_weekends(starts: Sequence[datetime]) -> bool:
     """But for a rare run by hand."""
     return sum(map(_is_weekend, starts)) < len(starts) / 10

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
+from ekwscraper import __version__
 from ekwscraper.hosts import Site, site_of
 from ekwscraper.politeness.identity import PRODUCT
 from ekwscraper.politeness.refusals import Stop, Unfetched, not_permitted
@@ -18,6 +19,8 @@ from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
 from ekwscraper.reading.page import RawPage
 
 REFRESH_SECONDS = 24 * 3600
+AGENT = f"{PRODUCT}/{__version__}"
+"""An owner may copy it from the log, version and all. The contact must match no group."""
 _FOREIGN_LINE = re.compile(r"(?im)^[ \t]*(?!#|sitemap:)\S")
 
 
@@ -39,12 +42,12 @@ class Rules:
         self._parsed = Protego.parse(text)
         self.expires = now + REFRESH_SECONDS
         self.sitemaps = list(self._parsed.sitemaps)
-        rate = self._parsed.request_rate(PRODUCT)
+        rate = self._parsed.request_rate(AGENT)
         spacing = rate.seconds / rate.requests if rate and rate.requests else 0
-        self.delay = max(0, self._parsed.crawl_delay(PRODUCT) or 0, spacing)
+        self.delay = max(0, self._parsed.crawl_delay(AGENT) or 0, spacing)
 
     def allow(self, url: str) -> bool:
-        return self._parsed.can_fetch(url, PRODUCT)
+        return self._parsed.can_fetch(url, AGENT)
 
 
 class Robots:

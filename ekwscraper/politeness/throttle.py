@@ -137,10 +137,15 @@ class Budget:
 
     def _refuse_long(self, wait: Wait, now: float) -> None:
         if wait.until - now > self._max_wait:
-            message = (
-                f"{self.site} may not be asked before {moment(wait.until)}: {wait.reason}. "
-                "The same command then continues the run."
+            # Each sitting begins with robots.txt, so none would get past so long a gap.
+            gap = self.pace.gap(self.limits)
+            step = (
+                f"To wait {gap:g} s between requests, add -s THROTTLE_MAX_WAIT={gap + 1:g}."
+                if gap > self._max_wait
+                else "The same command then continues the run."
             )
+            until = moment(wait.until)
+            message = f"{self.site} may not be asked before {until}: {wait.reason}. {step}"
             ours = wait.diagnosis is Diagnosis.NOT_PERMITTED
             raise Stop(no_answer("long_wait", wait.diagnosis, message), source_failed=not ours)
 

@@ -30,6 +30,7 @@ GAUGES = {
     "latency_seconds": "Latency in the last crawl, by percentile.",
     "breaker_state": "1 for the state that the circuit breaker is in.",
     "rate_per_second": "Requests a second that the throttle allows the source's host.",
+    "success_ratio": "Share of the latest requests to the source's host that succeeded.",
     "proxies": "Proxies, by state.",
     "quarantine_entries": "Entries that wait in quarantine.",
     "quarantine_entries_by_check": "Entries that wait in quarantine, by the check that failed.",
@@ -67,6 +68,7 @@ def _of_source(health: Health) -> Iterator[Sample]:
     yield "markup_drift", {}, bool(state.drifts)
     yield from _one_of("breaker_state", "state", ("closed", "half-open", "open"), state.breaker)
     yield "rate_per_second", {}, state.pace.rate if state.pace else None
+    yield "success_ratio", {}, state.pace.health().success_rate if state.pace else None
     for name in ("healthy", "degraded", "banned") if state.proxies else ():
         yield "proxies", {"state": name}, state.proxies[name]
     yield "quarantine_entries", {}, state.quarantined
@@ -78,6 +80,7 @@ def _of_source(health: Health) -> Iterator[Sample]:
 
 def _of_runs(state: State) -> Iterator[Sample]:
     ended = [run for run in state.runs if run.ended and run.kind != "replay"]
+    ended.sort(key=figures.last_active, reverse=True)  # A resumed crawl keeps its number.
     if not ended:
         return
     last, verdicts = ended[0], [v.value for v in Verdict if v is not Verdict.RUNNING]

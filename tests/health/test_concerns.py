@@ -50,6 +50,20 @@ def test_a_silent_job_is_overdue_though_a_person_imports_and_replays():
     assert found(run(0, kind="import"), run(0.5, kind="replay"), *PAST[2:]) == ["overdue"]
 
 
+@pytest.mark.parametrize("sample", [True, False])
+def test_one_job_of_a_source_does_not_hide_another(sample):
+    def job(days, scope="evening", verdict="published"):
+        return [run(day + 0.3, verdict, scope=scope, sample=sample) for day in days]
+
+    morning = [run(0), *PAST]
+    assert found(*morning, *job(range(12))) == []
+    assert found(*morning, *job(range(2, 12))) == ["overdue"]
+    assert found(*morning, *job(range(2, 12)), run(1.1, scope="by hand")) == ["overdue"]
+    assert found(*morning, *job(range(2), "edited"), *job(range(2, 12))) == []
+    assert found(*morning, *job([0], verdict="stopped"), *job(range(1, 12))) == ["stopped"]
+    assert found(*morning, *job([3], "by hand", "stopped")) == []
+
+
 def test_a_replay_does_not_make_data_fresh():
     assert found(run(0, kind="replay"), run(3), max_age=timedelta(days=2)) == ["too_old"]
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from ekwscraper.politeness.refusals import Unfetched
-from ekwscraper.politeness.robots import Robots, shut_out
+from ekwscraper.politeness.robots import AGENT, Robots, Rules, shut_out
 from ekwscraper.reading.page import RawPage
 from ekwscraper.sandbox.server import Reply
 from ekwscraper.store.rows import now
@@ -37,6 +37,20 @@ def answer(body, status=200):
 )
 def test_which_answers_close_the_site(body, status, diagnosis):
     assert getattr(shut_out(answer(body, status)), "diagnosis", None) == diagnosis
+
+
+@pytest.mark.parametrize(
+    ("group", "is_ours"), [("EkwScraper", True), (AGENT, True), ("scraper", False)]
+)
+def test_our_own_group_outranks_the_general_one(group, is_ours):
+    rules = Rules(f"User-agent: *\nAllow: /\nUser-agent: {group}\nDisallow: /\nCrawl-delay: 3", 0)
+    assert (rules.allow("http://127.0.0.1/a"), rules.delay) == (not is_ours, 3 * is_ours)
+
+
+def test_a_crawl_delay_of_minutes_names_the_setting_that_allows_it(product, site):
+    site.answers["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 120")
+    done = product.crawl("site", site.url)
+    assert (done.code, "THROTTLE_MAX_WAIT=121" in done.text) == (5, True)
 
 
 def test_rules_are_fetched_again_after_a_day():
