@@ -33,6 +33,7 @@ page:
       row: Availability
       type: integer
       pattern: 'In stock \((\d+) available\)'
+      values: {Out of stock: 0, Unavailable: 0}
       same_as: page .product_main .availability
     rating:
       css: .product_main .star-rating::attr(class)

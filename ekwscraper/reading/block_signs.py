@@ -63,7 +63,8 @@ MAINTENANCE = (
 NOT_FOUND = (
     r"^(?:error |błąd |fehler |erreur |http )?404(?: error)?(?:$| ?[-–—:|.!])|(?:^|404 )not found"
     r"|(?:page|product|item|file|url)\b.{0,40}(?:not (?:be )?found|(?:can't|couldn't) be found"
-    r"|(?:does not|doesn't|no longer) exist)|(?:not|n't) find (?:the|that|this) (?:page|product)",
+    r"|(?:does not|doesn't|no longer) exist|no longer available)"
+    r"|(?:not|n't) find (?:the|that|this) (?:page|product)",
     r"nie (?:znaleziono|odnaleziono|znaleźliśmy|ma) (?:takiej |takiego |tej )?(?:strony|produktu)"
     r"|(?:strona|produkt)\b.{0,40}\bnie (?:istnieje|został\w* (?:z|od)nalezion)",
     r"(?:seite|produkt|artikel)\b.{0,40}\bnicht gefunden|seite existiert nicht"

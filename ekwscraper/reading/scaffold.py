@@ -62,6 +62,11 @@ def scaffold(page: RawPage, examples: Mapping[str, str], given: Mapping[str, str
     return _Builder(page, given).build(examples)
 
 
+def _with_tax(spec: Spec) -> list[Spec]:
+    """A price that the page calls net is declared so."""
+    return [spec | {"tax": "net"}, spec] if spec.get("type") == "money" else [spec]
+
+
 class _Builder:
     def __init__(self, page: RawPage, given: Mapping[str, str]) -> None:
         self.document = Document(page)
@@ -132,9 +137,10 @@ class _Builder:
         if sought.is_money and "currency" not in self.made.settings and any(sought.specs()):
             raise UserError(f"The page leaves the currency of {sought.name} open. Add --currency.")
         for spec in sought.specs():
-            row = self._read({sought.name: spec})
-            if row and sought.is_value(row.values.get(sought.name)):
-                return spec
+            for labelled in _with_tax(spec):
+                row = self._read({sought.name: labelled})
+                if row and sought.is_value(row.values.get(sought.name)):
+                    return labelled
         raise UserError(
             f"No robust selector gives {sought.name} = {sought.text!r} on this page. Copy the "
             "value as the page shows it. If scripts draw it, save the page after it has loaded."
@@ -145,7 +151,7 @@ class _Builder:
         name = sought.name
         visible = sought.specs() if name not in _KINDS or sought.amounts else ()
         options = [s for s in visible if "pattern" not in s and "::attr" not in s.get("css", "")]
-        for spec in options:
+        for spec in (labelled for option in options for labelled in _with_tax(option)):
             row = self._read({name: spec})
             if row and not row.violations and sought.is_value(row.values.get(name)):
                 return spec

@@ -78,6 +78,12 @@ def test_markup_finds_the_visible_values_and_fills_in_the_rest():
     assert fields.items() >= wanted.items()
 
 
+def test_a_net_price_is_declared_so():
+    body = "<h1>Drill</h1><p><b class=n>100,00 €</b> netto <b class=g>123,00 €</b> brutto</p>"
+    _, fields = started(page(body), title="Drill", price="100")
+    assert (fields["price"], fields["price_tax"]) == ("100.00", "net")
+
+
 def test_examples_find_labelled_values_in_the_notation_that_the_page_uses():
     body = (
         "<h1>Drill: [b]#1</h1><p class=code>Code: 007</p><p class=left>12 left (approx.)</p>"

@@ -5,6 +5,7 @@ import pytest
 from tests.catalogue.support import outcome, page, read, source
 
 HEAD = "key: id\nlocale: pl_PL\ncurrency: PLN\nbase_url: http://shop.test\n"
+NET = "{css: .v, type: money, tax: net}\n    gross: {css: .g, type: money, tax: gross}"
 MONEY = "{css: .v, type: money}"
 ROWS = "{each: li, fields: {name: b, n: {css: i, type: integer}}}"
 COLUMNS = "{table: table, columns: {A: text, B: {type: integer, optional: true}}}"
@@ -47,6 +48,8 @@ def value(field, html, name="v"):
         ("{css: .v, process: 'html:unescape'}", "<p class=v>&amp;lt;</p>", "<"),
         ("{css: .v, type: money, values: {Zapytaj: ask}}", "<p class=v>zapytaj</p>", "ask"),
         ("{css: .v, type: money, tax: net, unit: kg}", "<p class=v>5 zł netto / kg</p>", "5.00"),
+        (NET, "<p><b class=v>5,00 zł</b> netto <b class=g>6,15 zł</b> brutto</p>", "5.00"),
+        (NET, "<p>brutto <b class=g>6,15 zł</b> netto <b class=v>5,00 zł</b></p>", "5.00"),
         ("{css: p::attr(data-v), type: money}", "<p data-v=1299.5></p>", "1299.50"),
         (MONEY, "<p>Cena: <b class=v>5</b> zł <s>9 zł</s> <i>-44%</i></p>", "5.00"),
         (MONEY, "<style>@media print{.v{display:none}}</style><p class=v>5 zł</p>", "5.00"),
@@ -94,6 +97,11 @@ def test_reads(field, html, expected):
         (
             "{css: .v, type: money, unit: kg, label: i}",
             "<p class=v>5 zł</p><i>za 100 kg</i>",
+            "price_label implausible_values",
+        ),
+        (
+            NET,
+            "<p>brutto <b class=v>6,15 zł</b> netto <b class=g>5,00 zł</b></p>",
             "price_label implausible_values",
         ),
         ("{schema: offers.price, type: money}", LD.replace("PLN", "EUR"), "currency locale"),

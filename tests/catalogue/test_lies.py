@@ -52,6 +52,13 @@ def crawled(catalogue, item=ITEM, listing=LISTING, asked=PRODUCT.path, got=None)
         ("</head>", "<style>.price{text-decoration:line-through}</style>", "struck layout_changed"),
         (PRICE, r"ab \g<0>", "unread_text layout_changed"),
         (PRICE, r"\g<0> <small>per 10 pieces</small>", "unread_text layout_changed"),
+        (PRICE, r"\g<0> <b class=badge>Sale, members only</b>", "unread_text layout_changed"),
+        ('<section class="offers">', r"\g<0><h2>Prices for 10</h2>", "unread_row layout_changed"),
+        (
+            "</article>",
+            "<aside><b class=price>1,00 €</b></aside></article>",
+            "count layout_changed",
+        ),
         (PRICE, '<span class="price">0,00 €</span>', "bounds implausible_values"),
         (PRICE, '<span class="price">7,77 €</span>', "card_mismatch implausible_values"),
         (PRICE, '<span class="price"></span>', "unfilled incomplete_page"),
@@ -100,12 +107,45 @@ def test_a_lie_is_refused(shop, pattern, new, expected):
         ("</footer>", "<p>VAT ID 1</p><a>Show prices excl. VAT</a></footer>"),
         (PRICE, r'<span data-x="1" class="big price"><b>\1</b></span><!-- 1,00 € -->'),
         (PRICE, r"\g<0><span hidden>1,00 €</span>"),
+        (PRICE, r"Our price: \g<0> <i>Sale! Save 2,00 €</i> <small>incl. 19% VAT</small>"),
+        ("</article>", "<p class=related><a href=/2 class=price>1,00 €</a></p></article>"),
+        ('<section class="offers">', r"\g<0><h2>Sellers</h2>"),
+        ('<p class="stock">', r"\g<0><i>✓</i>"),
         (" €</span>", "&nbsp;&euro;</span>"),
         ("</body>", "<script>x = '<table>'</script></body>"),
     ],
 )
 def test_a_harmless_change_is_harmless(shop, pattern, new):
     assert outcome(crawled(shop, edited(ITEM, pattern, new))) == outcome(crawled(shop))
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "is_read"),
+    [
+        ("Rating", "4,5", True),
+        ("", "<button>Buy</button>", True),
+        ("", "used", False),
+        ("Pack", "10", False),
+        ("Delivery", "4,90 €", False),
+    ],
+)
+def test_a_new_column_passes_only_if_it_cannot_qualify_a_price(shop, header, cell, is_read):
+    item = ITEM.replace("<th>Seller", f"<th>{header}</th><th>Seller")
+    item = item.replace('<tr class="offer">', f'<tr class="offer"><td>{cell}</td>')
+    expected = outcome(crawled(shop)) if is_read else "columns layout_changed"
+    assert outcome(crawled(shop, item)) == expected
+
+
+def test_a_note_is_not_taken_for_a_missing_description(shop):
+    note = "<p>Order before two, and your parcel will leave us on the same day.</p>"
+    review = f"<p class=review>My {PRODUCT.title} has served me well for many months.</p>"
+    item = pages.item(replace(PRODUCT, description=None))
+    assert crawled(shop, edited(item, "</article>", rf"{note}{review}\g<0>")).records
+
+
+def test_a_card_may_link_its_picture_too(shop):
+    listing = re.sub('<a class="card-link".*?>', r"\g<0><img></a>\g<0>", LISTING)
+    assert listing != LISTING and crawled(shop, ITEM, listing).records
 
 
 def test_a_record_names_only_its_own_page(shop):

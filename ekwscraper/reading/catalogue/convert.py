@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
 )
 _BARE_NUMBER = re.compile(r"[\d\s.,]*")
 _LONGEST_AMOUNT = 50
+_BULLETS = "•●✓✔✅\ufe0f.! "
 _clean = lru_cache(maxsize=256)(values.text)
 
 
@@ -80,8 +81,10 @@ class Converter:
         return _clean(match.text)
 
     def _value(self, text: str, spec: Value, shown: bool) -> Any:
-        if spec.values and (wording := plain(text)) in spec.wordings:
-            return spec.wordings[wording]
+        if spec.values:
+            for wording in plain(text), plain(text.strip(_BULLETS)):
+                if wording in spec.wordings:
+                    return spec.wordings[wording]
         if not text:
             if spec.optional or spec.min_length == 0:
                 return "" if spec.kind == "text" else None

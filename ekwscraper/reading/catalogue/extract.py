@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ekwscraper.reading import values
-from ekwscraper.reading.catalogue import markup, tables
+from ekwscraper.reading.catalogue import furniture, markup, tables
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import Layout
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, name_for, plain
-from ekwscraper.reading.catalogue.labels import check_label
+from ekwscraper.reading.catalogue.labels import beside, check_label
 from ekwscraper.reading.catalogue.refusals import changed, misidentified, placed, quoted
 from ekwscraper.reading.catalogue.selector import Match, Node, select, text_of
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
@@ -84,6 +84,7 @@ class Extraction:
         if spec.many:
             self._account_for(name, spec, matches, scope)
             return [value for match in matches for value in self.converter.all(match, spec)]
+        matches = furniture.own(matches, scope)
         if len(matches) > 1 and not (spec.schema_ and self._agree(matches, spec)):
             texts = ", ".join(quoted(match.text) for match in matches[:3])
             raise changed("count", f"{_sought(spec)} matches {len(matches)} times: {texts}.")
@@ -113,7 +114,8 @@ class Extraction:
             if spec.kind == "money" and match.shown:
                 self.prices.append((name, spec, node))
             if spec.tax or spec.unit:
-                self._check_label(spec, match, text_of(node.parent or node), scope)
+                label = beside(match.text, text_of(node.parent or node))
+                self._check_label(spec, match, label, scope)
 
     def _check_label(self, spec: Value, match: Match, around: str, scope: Node) -> None:
         if plain(match.text) in spec.wordings or not match.text:
@@ -162,7 +164,7 @@ class Extraction:
 
     def _columns(self, name: str, spec: FieldSpec, grid: tables.Grid, scope: Node) -> list[Any]:
         self.read.update(node.mem_id for node in grid.nodes)
-        positions = self._positions(spec, grid.headers)
+        positions = self._positions(spec, grid)
         rows: list[dict[str, Any]] = [{} for _ in grid.rows]
         for header, column in spec.columns.items():
             part, position = column.name or name_for(header), positions.get(plain(header))
@@ -178,16 +180,18 @@ class Extraction:
                 row |= companions
         return _distinct(rows, spec)
 
-    def _positions(self, spec: FieldSpec, headers: list[str]) -> dict[str, int]:
-        found = [plain(values.text(header)) for header in headers]
+    def _positions(self, spec: FieldSpec, grid: tables.Grid) -> dict[str, int]:
+        found = [plain(values.text(header)) for header in grid.headers]
         wanted = {plain(header): column for header, column in spec.columns.items()}
-        unknown = set(found) - wanted.keys() - self.layout.ignored
+        unknown = any(
+            not furniture.is_spare_column(header, [cells[position] for cells in grid.rows])
+            for position, header in enumerate(found)
+            if header not in wanted and header not in self.layout.ignored
+        )
         lacking = [h for h, column in wanted.items() if h not in found and not column.optional]
         if unknown or lacking or any(found.count(header) > 1 for header in wanted):
-            expected = quoted(", ".join(spec.columns))
-            raise changed(
-                "columns", f"The columns are {quoted(', '.join(headers))}, not {expected}."
-            )
+            shown, expected = (quoted(", ".join(names)) for names in (grid.headers, spec.columns))
+            raise changed("columns", f"The columns are {shown}, not {expected}.")
         return {header: position for position, header in enumerate(found)}
 
 

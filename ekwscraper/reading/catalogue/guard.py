@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
+from ekwscraper.reading.catalogue import furniture
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
-from ekwscraper.reading.catalogue.labels import PRICES, SAYS_NET, TAX_WORDS, without_label
+from ekwscraper.reading.catalogue.labels import GROSS, PRICES, SAYS_NET, TAX_WORDS, without_label
 from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted
-from ekwscraper.reading.catalogue.selector import Match, Node, describe, lineage, select, texts
+from ekwscraper.reading.catalogue.selector import Match, Node, describe, select, texts
 from ekwscraper.reading.outcome import Refusal
 
-_SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*|[-−–] ?\d\d? ?%")
+_SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*(?:[-−–] ?\d\d? ?%\)?)?")
 _WORD = re.compile(r"[a-z]{3,}")
 _NOT_DATA = frozenset({"a", "aside", "button", "footer", "form", "nav"})
 _CONTROLS = frozenset({"a", "button", "label", "option"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
-_PROSE_LENGTH = 40
+_SENTENCE, _PARAGRAPH, _NAME = 40, 200, 6
 
 
 def guard(extraction: Extraction) -> None:
@@ -28,7 +28,7 @@ def guard(extraction: Extraction) -> None:
     for name, check, region, spec in _regions(extraction):
         for node, text in _unread(extraction, region):
             # A former price, or what no visitor sees, says nothing against the values.
-            if not (extraction.document.state(node) or _is_expected(extraction, text, spec)):
+            if not (extraction.document.state(node) or _is_expected(extraction, node, text, spec)):
                 message = f"{quoted(text)} in {describe(node)} is not read. Give it a field, or "
                 extraction.refuse(changed(check, f"{message}list it in ignore_text."), name)
                 return
@@ -64,10 +64,13 @@ def _unread(extraction: Extraction, region: Node) -> Iterator[tuple[Node, str]]:
             yield node.parent, text
 
 
-def _is_expected(extraction: Extraction, text: str, spec: Value | None) -> bool:
-    """Whether it is a declared label, the currency's sign, or the bare word for a price."""
+def _is_expected(extraction: Extraction, node: Node, text: str, spec: Value | None) -> bool:
+    """Whether it is a title or, beside a price, its label, its currency or mere praise."""
     if spec is None:
-        return False
+        return furniture.is_plain_title(node, text)
+    if spec.tax is None:
+        text = GROSS.sub("", text)
+    text = furniture.without_praise(text)
     for _, price, _ in extraction.prices:
         text = without_label(text, price)
     if _SAYS_NOTHING.fullmatch(text):
@@ -114,8 +117,10 @@ def _could_be(
     extraction: Extraction, name: str, spec: FieldSpec, match: Match, scope: Node
 ) -> bool:
     """Null needs evidence: unread text that is named or shaped like the value speaks against it."""
-    around = list(takewhile(lambda node: node.mem_id != scope.mem_id, lineage(match.node)))
+    around = list(furniture.around(match.node, scope))
     if any(node.tag in _NOT_DATA for node in around[1:]) or match.node.tag in _HEADINGS:
+        return False
+    if furniture.is_about_something_else(match.node, scope, name):
         return False
     names = " ".join(map(describe, around)).casefold()
     stems = [word[:4] for word in _WORD.findall(name.rpartition(".")[2])]
@@ -124,7 +129,10 @@ def _could_be(
     if spec.shape != "one" or match.node.tag in _NOT_DATA:
         return False
     if spec.kind == "text" and not spec.pattern:
-        return len(match.text) >= _PROSE_LENGTH
+        # A redesign shows on many pages, so it is enough to notice it on some.
+        read = (v for v in extraction.values.values() if isinstance(v, str) and len(v) >= _NAME)
+        is_about_it = any(value in match.text for value in read)
+        return len(match.text) >= (_SENTENCE if is_about_it else _PARAGRAPH)
     if spec.struck and "struck" not in extraction.document.state(match.node):
         return False
     if spec.kind == "url" or match.text.isdecimal():  # any word is a link, any number a count

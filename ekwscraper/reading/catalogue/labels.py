@@ -24,12 +24,25 @@ SAYS_NET = re.compile(
 PRICES = re.compile(r"price|\bcen[ay]|preis|prix|prezz|precio|цен", re.IGNORECASE)
 TAX_WORDS = ("VAT", "MwSt", "etto")
 """A whole page is searched for those phrases only if it has one of these."""
+GROSS = re.compile(
+    rf"{_WITH}\.? {_TAX}|\b{_TAX} included|\b(?:gross|brutto|брутто|(?-i:TTC))\b", re.IGNORECASE
+)
+_AMOUNT = re.compile(r"\d[\d .,'’]*[.,]\d\d\b")
 _WORDS = {
     "net": re.compile(rf"{_NET}|\b(?:net|netto|нетто|(?-i:HT))\b", re.IGNORECASE),
-    "gross": re.compile(
-        rf"{_WITH}\.? {_TAX}|\b{_TAX} included|\b(?:gross|brutto|брутто|(?-i:TTC))\b", re.IGNORECASE
-    ),
+    "gross": GROSS,
 }
+
+
+def beside(price: str, box: str) -> str:
+    """The box's text or, if it holds a net and a gross price, this one's share of it."""
+    amounts, labels = _AMOUNT.findall(box), _AMOUNT.split(box)
+    ours = _AMOUNT.findall(price)
+    if len(amounts) < 2 or len(ours) != 1 or amounts.count(ours[0]) != 1:
+        return box
+    leads, trails = (any(w.search(labels[end]) for w in _WORDS.values()) for end in (0, -1))
+    is_mixed = all(words.search(box) for words in _WORDS.values())
+    return labels[amounts.index(ours[0]) + trails] if is_mixed and leads != trails else box
 
 
 def check_label(spec: Value, candidates: list[str]) -> None:

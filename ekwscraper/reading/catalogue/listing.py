@@ -29,7 +29,9 @@ class Card:
         return max(map(text_of, self.links), key=len)
 
     def select(self, selector: str) -> list[Match]:
-        return next(filter(None, (select(selector, node) for node in self.around)), [])
+        """Only matches with text, since a card links its picture as it does its name."""
+        found = ([m for m in select(selector, node) if m.text] for node in self.around)
+        return next(filter(None, found), [])
 
 
 class ListingPage:
@@ -58,8 +60,8 @@ class ListingPage:
         """An item's page may show a few cards too, of related items."""
         is_paged = self.total or self.page_count or self.is_last
         has_next = self.next and not self.listing.parameter
-        is_long = len(self.cards) > _MOST_RELATED_ITEMS
-        return bool(self.cards and not self.violations and (is_paged or has_next or is_long))
+        is_long = len(self.cards) > _MOST_RELATED_ITEMS and not self.violations
+        return bool(is_long or ((is_paged or has_next) and self._has(self.listing.items)))
 
     def is_followed(self, count: int) -> bool:
         """Whether a page with this many items is known not to be the last."""
@@ -84,7 +86,9 @@ class ListingPage:
             urls = self._urls(links)
             if len(urls) != 1:
                 message = f"The card {quoted(match.text)} leads to {len(urls)} pages, not one."
-                self._refuse(changed("count", f"{message} Name its link with link."), "items")
+                self._refuse(
+                    changed("count", f"{message} Add link: SELECTOR to the listing."), "items"
+                )
                 continue
             card = cards.setdefault(urls[0], Card(urls[0], [], [] if is_link else [match.node]))
             card.links += [link.node for link in links]
@@ -125,7 +129,8 @@ class ListingPage:
         return any("hidden" not in self.document.state(match.node) for match in found)
 
     def _refuse(self, refusal: Refusal, name: str) -> None:
-        self.violations.append(placed(refusal, self.document, f"listing.{name}"))
+        if all(violation.field != f"listing.{name}" for violation in self.violations):
+            self.violations.append(placed(refusal, self.document, f"listing.{name}"))
 
 
 def _number(text: str) -> int:
