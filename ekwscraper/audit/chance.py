@@ -7,7 +7,7 @@ ALPHA = 0.001
 DEVIATIONS = 4
 
 
-def surprising(count: int, among: int, rate: float) -> bool:
+def surprising(count: int, among: int, rate: float, alpha: float = ALPHA) -> bool:
     """Whether so many are too many, if each of `among` has this chance."""
     if count <= among * rate or rate >= 1:
         return False
@@ -16,10 +16,10 @@ def surprising(count: int, among: int, rate: float) -> bool:
     tail = 0.0
     for k in range(count, among + 1):
         tail += term
-        if tail > ALPHA or term <= tail * 1e-9:
+        if tail > alpha or term <= tail * 1e-9:
             break
         term *= (among - k) / (k + 1) * rate / (1 - rate)
-    return tail <= ALPHA
+    return tail <= alpha
 
 
 def compounded(rate: float, times: float) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from html import unescape
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ _UNRENDERED = re.compile(
     r"|(?:loading|please wait)\W*|placeholder",
     re.IGNORECASE,
 )
+_GARBLED = re.compile(r"[^\W\d]\?[a-z]|(?<!\S)\?[a-z]|&(?:#\d+|#x[\da-fA-F]+|[A-Za-z]{3,6});")
+_FOREIGN = re.compile(r"[^\0-\x7f]|\?")
 
 
 class Length(int):
@@ -97,6 +100,8 @@ class Column:
                 self.numbers.add(amount)
         if self.kind == "text" and _UNRENDERED.fullmatch(str(values[0])):
             self.note("unrendered", page)
+        elif self.kind == "text" and _GARBLED.search(str(values[0])):
+            self.note("garbled", page)
 
     def compare(self, old: list[Any], new: list[Any] | None, page: str | None) -> bool:
         """Whether the record's value was replaced by another. The order of rows is no change."""
@@ -131,6 +136,8 @@ class Column:
             start = str(new[0]).rstrip("….").rstrip()
             if len(str(new[0])) < len(str(old[0])) and str(old[0]).startswith(start):
                 self.note("cut", page)
+            elif _is_respelt(str(old[0]), str(new[0])):
+                self.note("respelt", page)
 
     def _moved(self, old: float, new: float, page: str | None) -> None:
         self.pairs.add((old, new))
@@ -174,6 +181,14 @@ class Column:
             summary["median"] = round(median(numbers), 6)
             summary["p95"] = numbers[(len(numbers) * 95 - 1) // 100]
         return summary
+
+
+def _is_respelt(old: str, new: str) -> bool:
+    """Only letters outside ASCII were lost, escaped or swapped, as by a wrong charset."""
+    was, now = (sum(c.isalpha() and not c.isascii() for c in text) for text in (old, new))
+    if was != now and len(old) == len(new):
+        return all(a == b or not (a + b).isascii() for a, b in zip(old, new, strict=True))
+    return now < was and _FOREIGN.sub("", old) == _FOREIGN.sub("", unescape(new))
 
 
 def kind_of(value: Any) -> str:

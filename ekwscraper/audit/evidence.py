@@ -23,6 +23,8 @@ class Comparison:
     page: str | None = None
     verified: datetime | None = None
     verified_before: datetime | None = None
+    is_relapse: bool = False
+    """It differs from the last version, and equals an earlier one."""
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,9 @@ def placeholders(measures: Measures, churn: Churn, is_first: bool) -> Iterator[F
             yield Finding(check, "hold", message, WRONG, column.pages["unrendered"])
         elif not is_first:
             continue
+        elif name in NAMES and (garbled := column.events["garbled"]) > max(FEW, among / 10):
+            message = f"{name} has ? or an entity for a letter in {garbled:,} of {among:,} records."
+            yield Finding(f"garbled:{name}", "hold", message, Diagnosis.LOCALE, page)
         elif name in NAMES and among * column.commonest_share > max(2 * FEW, among / 2):
             message = f"{percent(column.commonest_share)} of {among:,} records have one {name}."
             yield Finding(f"constant:{name}", "hold", message, WRONG, page)
@@ -109,6 +112,19 @@ def coverage(evidence: Evidence, measures: Measures) -> Finding:
     if (unmet := measures.events["vanished"] - evidence.counts.get("not_found", 0)) > 0:
         return Finding("complete", "warn", f"{message}, so {unmet:,} unmet records stay, as stale.")
     return Finding("complete", "pass", f"{message}, so only a 404 removes a record.")
+
+
+def old_copy(measures: Measures) -> Iterator[Finding]:
+    """A sale ends and stock returns, but never both with nothing else new."""
+    events = measures.events
+    reverted, returned = events["reverted"], events["returned"]
+    is_all = reverted + returned >= ALL_NEW * (events["changed"] + events["new"])
+    if reverted > FEW and returned and is_all:
+        message = (
+            f"{reverted:,} records went back to an earlier version, {returned:,} that had been "
+            "removed came back, and hardly anything is new. The site may be serving an old copy."
+        )
+        yield Finding("old_copy", "hold", message, WRONG, measures.pages["reverted"])
 
 
 def frozen(measures: Measures, churn: Churn) -> Iterator[Finding]:

@@ -59,4 +59,5 @@ def _gates(
     if evidence.sample:
         yield from gates.levels(evidence, measures)
         yield from gates.assertions(source.definition.audit, statistics)
+        yield from gates.old_copy(measures)
         yield from gates.frozen(measures, churn)

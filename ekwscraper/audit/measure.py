@@ -21,7 +21,7 @@ _TELLING = 16
 class Measures:
     def __init__(self, evidence: Evidence, alarms: Callable[[Fields, Fields], list[str]]) -> None:
         self.events = Counter[str]()
-        """Records that are `new`, `kept`, `changed` or `vanished`."""
+        """Records that are `new`, `kept`, `changed` or `vanished`; `returned` or `reverted`."""
         self.pages: dict[str, str | None] = {}
         self.alarms = Counter[str]()
         self.swaps = Counter[tuple[str, str]]()
@@ -69,6 +69,8 @@ class Measures:
             if column := self._column(name):
                 column.add(values, page)
         self._note("new" if before is None else "kept", page)
+        if comparison.is_relapse:
+            self._note("returned" if before is None else "reverted", page)
         if before is None:
             _sign(self._arrived, comparison.key, new)
             return

@@ -58,6 +58,8 @@ class _Field:
     def findings(self) -> Iterator[Finding]:
         yield from self._losses()
         yield from self._rows()
+        if self._is_unusual("respelt", self.kept, RARELY) and self.events["respelt"] > FEW:
+            yield self._hold("respelt", "lost or swapped letters in", self.kept, Diagnosis.LOCALE)
         if self.events["changed"]:
             # A table of characteristics mixes units, and its entries get corrected.
             if self._is_top or "[]" in self.name:

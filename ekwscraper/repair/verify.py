@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb
 
+from ekwscraper.audit.chance import surprising
 from ekwscraper.errors import UserError
 from ekwscraper.reading.definition import Definition
 from ekwscraper.reading.fixtures import Fixture, differences
@@ -66,19 +66,12 @@ def _require_known_values(evidence: Evidence, pairs: list[tuple[Fields, Fields]]
     changed = [[n for n in known if known[n] != read.get(n, known[n])] for known, read in pairs]
     for name, count in Counter(name for names in changed for name in names).items():
         usual = min(max(ANY_CHURN, 2 * evidence.churn.get(name, 0)), 0.95)
-        if _chance_of_at_least(count, len(pairs), usual) < UNLIKELY:
+        if surprising(count, len(pairs), usual, UNLIKELY):
             raise Unproven(
                 f"With the change, {name} differs from its known value in {count} of {len(pairs)} "
                 "records, which is more than usual churn explains."
             )
     return changed.count([])
-
-
-def _chance_of_at_least(count: int, among: int, share: float) -> float:
-    among, count = min(among, 500), count * min(among, 500) // among
-    return sum(
-        comb(among, k) * share**k * (1 - share) ** (among - k) for k in range(count, among + 1)
-    )
 
 
 def _holds(fixture: Fixture, source: Source[Definition]) -> bool:

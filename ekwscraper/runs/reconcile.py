@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from heapq import merge
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ekwscraper.audit.evidence import Comparison
+from ekwscraper.reading.outcome import Fields
 from ekwscraper.runs.drift import drifted_layouts
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.runs.tally import Tally
 from ekwscraper.store.backend import batched
 from ekwscraper.store.rows import Change, Doubt, Entry, Staged, now
+
+_NOVELTIES = 3
+"""So many values never seen before show that a site is live, and end the search in history."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +35,19 @@ class Reconciliation:
 
     def comparisons(self) -> Iterator[Comparison]:
         """What the audit judges: the records as they would be after publishing."""
-        content = self._source.content
+        content, novelties = self._source.content, 0
         for pair in self._pairs():
             key, old = pair.key, pair.before
             before, since = (content(old.fields), old.last_verified) if old else (None, None)
             if pair.staged:
                 if not self._is_older(pair):
                     new = pair.staged.entry
-                    after = content(new.fields)
-                    yield Comparison(key, before, after, _page(new), new.last_verified, since)
+                    after, is_relapse = content(new.fields), False
+                    if self._run.sample and novelties < _NOVELTIES and after != before:
+                        is_relapse = self._was_once(key, after)
+                        novelties += not is_relapse
+                    verified = new.last_verified
+                    yield Comparison(key, before, after, _page(new), verified, since, is_relapse)
             elif old and old.subject in self._tally.skipped:
                 yield Comparison(key, before, before, None, since)
             elif old and self._has_vanished(old):
@@ -71,6 +79,12 @@ class Reconciliation:
                 pages = [page.id for page in entry.pages]
                 doubt = Doubt(reason=reason, since=entry.last_verified, pages=pages)
                 yield from self._doubted(pair.before, doubt)
+
+    def _was_once(self, key: str, content: Fields) -> bool:
+        versions = self._opened.store.records(self._source.name).history(key)
+        # A version that its own run ends was rolled back, and may well be the truth.
+        ended = (old.entry for old, new in pairwise(versions) if old.run != new.run)
+        return any(entry and self._source.content(entry.fields) == content for entry in ended)
 
     def _drift(self, entry: Entry, drifted: set[str]) -> str | None:
         visit = self._opened.store.visits(self._run).get(entry.subject) if drifted else None

@@ -71,6 +71,7 @@ LIES = {
     "unrendered": (some(0.1, setting(description="{{ product.text }}")), WRONG),
     "neighbours' titles": (neighbours_titles, "identity"),
     "titles cut": (some(0.3, lambda r: r | {"title": r["title"][:-3] + "…"}), CUT),
+    "letters lost": (some(0.2, lambda r: r | {"title": r["title"].replace("o", "ø")}), "locale"),
     "cells swapped": (some(0.1, swapped_columns), LAYOUT),
     "offers twice": (some(0.2, lambda r: r | {"offers": r["offers"] * 2}), LAYOUT),
     "sellers off by one": (every(sellers_rotated), LAYOUT),
@@ -137,6 +138,11 @@ def test_healthy_days_raise_no_alarm(size, runs, gap):
         judgement = shop.crawl()
         assert said(judgement) + said(judgement, "warn") == []
         shop.wait(gap)
+
+
+def test_names_without_their_letters_hold_a_first_run():
+    shop = Simulation(48)
+    assert shop.crawl(some(0.3, lambda r: r | {"title": f"M?ller {r['sku']}"})(shop.records)).holds
 
 
 def test_a_sale_warns():

@@ -78,6 +78,17 @@ def test_a_loss_stays_held_until_it_is_promoted_and_is_then_the_baseline(shop, p
     assert shop.crawl().code == 0
 
 
+def test_an_old_copy_of_the_site_is_held(shop):
+    shop.set(day=0)
+    del shop.products[0]
+    for item in shop.products[:4]:
+        item.price += 1
+    assert shop.crawl().code == 0
+    shop.set(day=0)
+    assert "4 records went back to an earlier version" in shop.crawl().text
+    assert shop.last_run().verdict is Verdict.HELD
+
+
 def test_a_replay_is_no_way_round_a_held_run(shop, product):
     before = prices(shop)
     add_tax(shop)
