@@ -1,26 +1,30 @@
-"""Serves one of the hard shops until Ctrl-C: python -m ekwscraper.sandbox scriptshop"""
+"""Serves a stand-in until Ctrl-C: python -m ekwscraper.sandbox viewer --fault redesigned"""
 
 import argparse
-import sys
-import time
-from contextlib import suppress
 
 from ekwscraper.sandbox.script_shop import ScriptShop
-from ekwscraper.sandbox.server import serving
+from ekwscraper.sandbox.server import serve_until_interrupted
 from ekwscraper.sandbox.trade_shop import TradeShop
+from ekwscraper.sandbox.viewer import Fault, Viewer, invent
 
-parser = argparse.ArgumentParser(description="A shop that needs a browser, or a login.")
-parser.add_argument("shop", choices=("scriptshop", "tradeshop"))
-parser.add_argument("--port", type=int, default=8000)
-parser.add_argument("--items", type=int, default=48)
-parser.add_argument("--day", type=int, default=0)
+parser = argparse.ArgumentParser(description="Local stand-ins, with invented data.")
+sites = parser.add_subparsers(dest="site", required=True)
+registers = sites.add_parser("viewer", help="the land register viewer")
+registers.add_argument("--registers", type=int, default=5)
+registers.add_argument("--fault", choices=[fault.value for fault in Fault], help="in section IV")
+for name, text in ("scriptshop", "a shop that needs a browser"), ("tradeshop", "one with a login"):
+    shop = sites.add_parser(name, help=text)
+    shop.add_argument("--items", type=int, default=48)
+    shop.add_argument("--day", type=int, default=0)
+for site in sites.choices.values():
+    site.add_argument("--port", type=int, default=8000)
 options = parser.parse_args()
 
-shop = (ScriptShop if options.shop == "scriptshop" else TradeShop)(options.items, day=options.day)
-try:
-    with serving(shop, options.port) as server, suppress(KeyboardInterrupt):
-        print(server.url, flush=True)
-        while True:
-            time.sleep(60)
-except OSError as error:
-    sys.exit(f"Cannot listen on port {options.port}: {error.strerror}. Choose another with --port.")
+if options.site == "viewer":
+    viewer = Viewer(map(invent, range(1, options.registers + 1)))
+    if options.fault:
+        viewer.inject(Fault(options.fault), role="IV")
+    serve_until_interrupted(viewer, options.port, f"numbers={','.join(viewer.registers)}")
+else:
+    kind = ScriptShop if options.site == "scriptshop" else TradeShop
+    serve_until_interrupted(kind(options.items, day=options.day), options.port)

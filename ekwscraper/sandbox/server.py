@@ -1,5 +1,6 @@
 """A loopback HTTP server for the stand-ins: a function from request to reply, and a log."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -97,3 +98,13 @@ def serving(site: Site, port: int = 0) -> Iterator[Server]:
             yield server
         finally:
             server.shutdown()
+
+
+def serve_until_interrupted(site: Site, port: int, *hints: str) -> None:
+    try:
+        with serving(site, port) as server, suppress(KeyboardInterrupt):
+            print(server.url, *hints, sep="\n", flush=True)
+            while True:
+                time.sleep(60)
+    except OSError as error:
+        sys.exit(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.")

@@ -1,11 +1,8 @@
 """Serves the shop until Ctrl-C: python -m ekwscraper.sandbox.shop --day 1 --fault cents"""
 
 import argparse
-import sys
-import time
-from contextlib import suppress
 
-from ekwscraper.sandbox.server import serving
+from ekwscraper.sandbox.server import serve_until_interrupted
 from ekwscraper.sandbox.shop import Shop
 from ekwscraper.sandbox.shop.faults import FAULTS
 
@@ -18,10 +15,4 @@ options = parser.parse_args()
 
 shop = Shop(options.items)
 shop.set(options.day, options.fault)
-try:
-    with serving(shop, options.port) as server, suppress(KeyboardInterrupt):
-        print(server.url, flush=True)
-        while True:
-            time.sleep(60)
-except OSError as error:
-    sys.exit(f"Cannot listen on port {options.port}: {error.strerror}. Choose another with --port.")
+serve_until_interrupted(shop, options.port)

@@ -130,7 +130,9 @@ class Registers(Source[ViewerDefinition]):
         waivers = dossier.waivers if choice.sections else frozenset()
         if unwaived := [fault for fault in faults if fault.waiver not in waivers]:
             if closure.closed_on:
-                hint = f"The register was closed on {closure.closed_on}; use its full view."
+                in_full = any(page.view == "full" for page in pages)
+                advice = "" if in_full else "; use its full view"
+                hint = f"The register was closed on {closure.closed_on}{advice}."
                 unwaived = [replace(v, message=f"{v.message} {hint}") for v in unwaived]
             return Reading(violations=tuple(unwaived), doubted=(number,))
         register = assemble(number, choice, closure, notes, self.definition)
