@@ -18,7 +18,9 @@ from ekwscraper.sources.krs.tree import Node, changed, in_force
 WARSAW = ZoneInfo("Europe/Warsaw")
 
 _REGISTERS: dict[str, Literal["P", "S"]] = {"RejP": "P", "RejS": "S"}
-_REMOVAL = re.compile(r"WYKREŚLENIE (?:PODMIOTU )?Z (KRAJOWEGO REJESTRU|REJESTRU\W*$)?")
+_REMOVAL = re.compile(
+    r"WYKREŚLENIE(?: PODMIOTU)?(?: Z (KRAJOWEGO REJESTRU|KRS|REJESTRU\W*$)?|\W*$)", re.IGNORECASE
+)
 _CAPITALS = (
     ("kapital", "wysokoscKapitaluZakladowego"),
     ("kapitalPSA", "wysokoscKapitaluAkcyjnego"),

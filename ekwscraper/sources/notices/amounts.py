@@ -16,6 +16,7 @@ from ekwscraper.sources.notices.findings import (
     Finding,
     found,
     sentence_ends,
+    sentence_start,
 )
 
 PRICE, VALUATION, DEPOSIT = MONEY = ("starting_price", "valuation", "deposit")
@@ -24,6 +25,7 @@ REACH = 260
 _LABEL = re.compile(
     r"\b(?:(?P<starting_price>(?:cen[aęąy]|cenie|kwot[aę])\s+(?:\w+\s+){0,2}?"
     r"(?:wywoła(?:nia|wcz\w+)|wyjściow\w+)|wywoławcz[aą]\s+cen[aę]"
+    r"|cen[aę]\s+(?:\w+\s+)?(?:nie\s+niższ[aą]\s+niż|minimaln[aą])"
     r"|(?P<bare>cena\s+(?:nieruchomości|lokalu|działki)\b))"
     r"|(?P<valuation>(?:(?:sum|cen|kwot)[aęąy]|wartoś(?:ć|ci))\s+(?:oszacowania|szacunkow\w+)"
     r"|oszacowan[aeyąo]\w*(?:\s+(?:został\w*|jest))?\s+na\b)"
@@ -48,6 +50,9 @@ _RATE = re.compile(
 _UNIT = re.compile(r"\s*(?:%|€|m\s?[2²]|m\s?kw|ha\b|eur|usd|r\b|rok|dni\b)", re.I)
 _IN_ZLOTY = re.compile(r"\b(?:zł|złotych|PLN)\b[\s.:)\]]*(?:netto|brutto)?[\s:)\]]*$", re.I)
 _PAST = re.compile(r"wynosił|poprzedni|osiągnięt|wylicytowan|uzyskan|obniżon\w+\s+(?:o|z)\s", re.I)
+_EARLIER_ROUND = re.compile(r"\b(?:odbył[ya]?\s+się|zakończył[ya]?\s+się)\b", re.I)
+_THIS_ROUND = re.compile(r"odbęd|ogłasza|obecn|aktualn|\n\W*\w*$", re.I)
+_PER_UNIT = re.compile(r"\bza\s+(?:1|jeden)?\s*(?:m\s?[2²]|ha\b|metr)", re.I)
 _SPELLED = re.compile(
     r"[\s.,]*(?:netto|brutto)?[\s,]*(?:[(/]\s*(?:słownie)?|słownie)[\s:]*(?:zł\w*\b\.?)?[\s:]*"
     r"((?:[^\W\d]+\s+)*?[^\W\d]+)(?:\s+zł|\s*[)/]|\s+\d\d?/100)",
@@ -86,6 +91,7 @@ def find_amounts(text: str) -> dict[str, list[Finding]]:
     for token in sorted([*_labels(text), *_AMOUNT.finditer(text)], key=lambda m: m.start()):
         if token.re is _LABEL:
             claim = _Claim(token, _rivals(text, claim, token), end=token.end())
+            claim.closed = _is_of_earlier_round(text, token)
         elif claim and not claim.closed and _is_money(text, claim, token):
             if _belongs(text, claim, token):
                 findings[claim.kind].append(_finding(text, claim, token))
@@ -150,6 +156,13 @@ def _labels(text: str) -> Iterator[re.Match[str]]:
             yield label
 
 
+def _is_of_earlier_round(text: str, label: re.Match[str]) -> bool:
+    sentence = text[sentence_start(text, label.start(), REACH) : label.start()]
+    _, *since = _EARLIER_ROUND.split(sentence)
+    is_present = re.match(r"\D{0,30}\bwynosi\b", text[label.end() : label.end() + 40])
+    return bool(since) and not (is_present or _THIS_ROUND.search(since[-1]))
+
+
 def _rivals(text: str, earlier: _Claim | None, label: re.Match[str]) -> set[str]:
     if earlier is None or earlier.first or earlier.kind == label.lastgroup:
         return set()
@@ -178,7 +191,7 @@ def _belongs(text: str, claim: _Claim, amount: re.Match[str]) -> bool:
     if claim.first is None:
         claim.closed = is_far or has_ended or bool(_PAST.search(gap))
         claim.is_list = bool(LOT_NAME.search(gap))
-        return not claim.closed and not _RATE.match(text, amount.end())
+        return not (claim.closed or _RATE.match(text, amount.end()) or _PER_UNIT.search(gap))
     gap = re.sub(r"\([^()]*\)", "", gap)
     is_part = bool(_BREAKDOWN.search(gap))
     if not is_far and LOT_NAME.search(gap) and (claim.is_list or not is_part):

@@ -26,14 +26,16 @@ _EVENT = r"(?:przetarg[iu]?|licytacj[aie]|rokowa(?:nia|ń)|aukcj[ai]|otwarci[ea]
 _VERB = re.compile(
     r"\b(?:odbęd(?:zie|ą)\s+się|rozpocz(?:nie|ną|yna)\s+się|zostan(?:ie|ą)\s+przeprowadzon[yae]"
     r"|przeprowadzon[yae]\s+zostan(?:ie|ą)|(?:wyznacz|ustal|ogłasz)\w+\s+(?:się\s+)?na\s+dzień"
+    r"|wyznacza\s+się(?=\s+termin\s)"
     r"|nastąpi(?=\s+w\s+dniu))",
     re.I,
 )
 _LABEL = re.compile(
     r"\b(?:(?:data|termin|dzień)(?:(?:,|\s+i)\s+(?:godzina|miejsce|czas))*(?:\s+(?:rozpoczęcia"
     rf"|przeprowadzenia|części\s+jawnej))?\s+{_EVENT}(?:\s+ustnego)?(?:\s+nieograniczonego)?"
-    rf"|(?:początek|rozpoczęcie)(?:\s+{_EVENT}|(?=:)))",
-    re.I,
+    rf"|(?:początek|rozpoczęcie)(?:\s+{_EVENT}|(?=:)))"
+    r"|^termin(?:\s+i\s+miejsce)?(?=:.{8,40}godz)",
+    re.I | re.M,
 )
 _AFTER_LABEL = re.compile(r"[\s:.,–-]*(?:(?:to|w|na|dni[au]|dzień|godz\.?\s*[\d:.]+)[\s,]+)*", re.I)
 _OTHER_EVENT = re.compile(
@@ -46,7 +48,15 @@ _DEADLINE = re.compile(r"wadium|rękojmi|najpóźniej|\bdo\s+(?:dnia\s+)?$", re.
 _CITED = re.compile(
     r"(?:\bz\s+(?:dnia\s+|dn\.\s*)?|\n[^\W\d]+(?: [^\W\d]+)?, (?:dnia |dn\. ?)?)$", re.I
 )
-_ON_THE_DAY = re.compile(r"(?<!\bz\s)(?<!\bdo\s)(?<!,\s)\bdnia:?\s+$|\bw\s+dniu:?\s+$", re.I)
+_ON_THE_DAY = re.compile(
+    r"(?<!\bz\s)(?<!\bdo\s)(?<!,\s)\bdnia:?\s+$|\b(?:w\s+dniu|na\s+dzień):?\s+$", re.I
+)
+_MOVED = re.compile(
+    r"\b(?:przesun|przesuw|przełoż|przekład|przeniesion|zmieni(?:a|on\w+)\s+(?:się\s+)?termin"
+    r"|zmian\w+\s+terminu|now\w+\s+termin)\w*",
+    re.I,
+)
+_ONTO = re.compile(r"(?:\bna|termin\w*(?:\s+\w+)?(?::|\s+to))\s+(?:dzień\s+)?$", re.I)
 _HOUR = re.compile(r"\D{0,40}?godz|\s+\d\d?:\d\d", re.I)
 _DEPOSIT_DUE = re.compile(
     r"wadium(?:(?!zwr|przetarg\s).){0,250}?(?:do|najpóźniej\s+w)\s+dni[au]\s+", re.I | re.S
@@ -55,7 +65,8 @@ _DEPOSIT_DUE = re.compile(
 
 def find_dates(text: str) -> list[Finding]:
     dates = list(_DATE.finditer(text))
-    stated = {day.start(): (day, label) for day, label in _stated(text, dates)}
+    statements = list(_moved(text, dates)) or _stated(text, dates)
+    stated = {day.start(): (day, label) for day, label in statements}
     findings = []
     for day, label in (stated[start] for start in sorted(stated)):
         finding = found(text, _iso(day), day.span(), label)
@@ -82,9 +93,23 @@ def weigh_deadline(text: str, finding: Finding) -> Finding:
     return finding.doubted(f"It does not fit the deposit's deadline of {min(days)}.")
 
 
+def _moved(text: str, dates: list[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """The day to which the auction was put off. The notice still quotes the old one."""
+    for verb in _MOVED.finditer(text):
+        start = sentence_start(text, verb.start(), REACH)
+        end = min([verb.end() + REACH, *sentence_ends(text, verb.end(), verb.end() + REACH)])
+        for day in (day for day in dates if verb.end() <= day.start() < end):
+            before = text[start : day.start()]
+            if _ONTO.search(before) and re.search(_EVENT, before, re.I) and not _is_other(before):
+                yield day, verb
+
+
 def _stated(text: str, dates: list[re.Match[str]]) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
     for label in _LABEL.finditer(text):
         filler = _AFTER_LABEL.match(text, label.end())
+        before = text[sentence_start(text, label.start(), 100) : label.start()]
+        if not re.search(_EVENT, label[0], re.I) and _is_other(before):
+            continue
         if filler and (day := _DATE.match(text, filler.end())):
             yield from ((each, label) for each in _with_rivals(text, day, dates))
     for verb in _VERB.finditer(text):
