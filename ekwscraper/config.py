@@ -8,17 +8,47 @@ from typing import Literal
 
 from platformdirs import user_data_path
 
+from ekwscraper.errors import UserError
+
 Folder = Literal["selectors", "compliance"]
 
 
 def home() -> Path:
-    named = os.environ.get("EKWSCRAPER_HOME")
-    return Path(named).expanduser() if named else user_data_path("ekwscraper", appauthor=False)
+    return _folder_in("EKWSCRAPER_HOME") or user_data_path("ekwscraper", appauthor=False)
 
 
-def config_folder() -> Path:
-    named = os.environ.get("EKWSCRAPER_CONFIG")
-    return Path(named).expanduser() if named else home()
+def writable_home() -> Path:
+    folder = home()
+    if (nearest := _nearest(folder)) and not os.access(nearest, os.W_OK):
+        raise UserError(f"You may not write to {nearest}. Name another folder in EKWSCRAPER_HOME.")
+    return folder
+
+
+def config_folder(create: bool = False) -> Path:
+    folder = _folder_in("EKWSCRAPER_CONFIG")
+    if folder and create:
+        folder.mkdir(parents=True, exist_ok=True)
+    # With a misspelt name, the bundled definitions would replace the operator's without a word.
+    if folder and folder != home() and not folder.is_dir():
+        raise UserError(f"EKWSCRAPER_CONFIG names {folder}, which does not exist. Create it.")
+    return folder or home()
+
+
+def _folder_in(variable: str) -> Path | None:
+    if not (named := os.environ.get(variable)):
+        return None
+    try:
+        folder = Path(named).expanduser()
+        nearest = _nearest(folder)
+    except (OSError, RuntimeError) as error:
+        raise UserError(f"{variable} names no usable folder: {error}") from None
+    if nearest and not nearest.is_dir():
+        raise UserError(f"{variable} must name a folder, but {nearest} is a file.")
+    return folder
+
+
+def _nearest(folder: Path) -> Path | None:
+    return next((path for path in (folder, *folder.parents) if path.exists()), None)
 
 
 def bundled_files(folder: Folder) -> dict[str, Traversable]:

@@ -45,7 +45,9 @@ def load_source(name: str) -> AnySource:
 
 
 def build_source(name: str, content: bytes, origin: str) -> AnySource:
-    reader: type[AnySource] = import_class(parse_yaml(content, origin, _Head).reader, origin)
+    reader: type[AnySource] = import_class(
+        parse_yaml(content, origin, _Head).reader, origin, Source
+    )
     definition = parse_yaml(content, origin, reader.definition_model)
     # Of the parsed definition, so that a comment or a line ending is no new parser.
     version = sha256(_code_digest(reader) + definition.model_dump_json().encode())
@@ -72,11 +74,14 @@ def _guess(name: str, known: Iterable[str]) -> str:
     return "".join(f" Did you mean {n}?" for n in get_close_matches(name, known, n=1))
 
 
-def import_class(path: str, origin: str) -> Any:
+def import_class(path: str, origin: str, base: type = object) -> Any:
     try:
-        return resolve_name(path)
+        found = resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
         raise UserError(f"{origin}: cannot import {path}: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, base)) or inspect.isabstract(found):
+        raise UserError(f"{origin}: {path} is not a class of the right kind. Write MODULE:CLASS.")
+    return found
 
 
 @cache

@@ -1,6 +1,6 @@
 """Scrapy settings. Those that differ from Scrapy's defaults for safety say why."""
 
-from ekwscraper.reading.page import MAX_PAGE_BYTES
+from ekwscraper.reading.limits import MAX_PAGE_BYTES
 
 BOT_NAME = "ekwscraper"
 COMMANDS_MODULE = "ekwscraper.commands"

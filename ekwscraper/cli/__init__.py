@@ -13,6 +13,8 @@ from ekwscraper import __version__
 from ekwscraper.cli.terminal import print_error
 from ekwscraper.errors import UserError
 
+_WRONG_PATH = (errno.EACCES, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOTDIR, errno.EROFS)
+
 # Each command's module, as --help groups them.
 PANELS = {
     "Collect": {"demo": "demo", "import": "importing", "crawl": "scrapy_commands"},
@@ -69,6 +71,7 @@ def main() -> None:
             # Redirected output on Windows would otherwise use a code page without these letters.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
+        _check_arguments(sys.argv[1:])
         build_app(*sys.argv[1:2])(prog_name="ekwscraper")
     except UserError as error:
         print_error(error)
@@ -81,10 +84,23 @@ def main() -> None:
             where = error.filename or "the output"
             print_error(UserError(f"Cannot write {where}: {error.strerror}. It is incomplete."))
             sys.exit(UserError.exit_code)
+        if isinstance(error, OSError) and error.errno in _WRONG_PATH and error.filename:
+            print_error(UserError(f"Cannot use {error.filename}: {error.strerror}."))
+            sys.exit(UserError.exit_code)
         from ekwscraper.alerts.sentry import report_crash
 
         report_crash(error)
         raise
+
+
+def _check_arguments(arguments: list[str]) -> None:
+    for place, argument in enumerate(arguments, 1):
+        # As a path it would mean the current folder.
+        if not argument:
+            raise UserError(f"Argument {place} is empty. Is a variable of the shell unset?")
+        is_text = argument.encode(errors="ignore").decode() == argument
+        if not (is_text or os.path.lexists(argument.split("=", 1)[-1])):
+            raise UserError(f"Argument {place} is not valid text. Set the terminal to UTF-8.")
 
 
 def _drop_output() -> None:

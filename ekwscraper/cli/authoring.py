@@ -55,11 +55,12 @@ def new(
     from ekwscraper.reading.scaffold import scaffold
     from ekwscraper.starter import definition_text
 
+    folder = config_folder(create=True)
     _require_new(name)
     saved, console = _saved(page), stdout()
     given = {"key": key, "locale": locale, "currency": currency}
     made = scaffold(saved, _examples(example or []), {k: v for k, v in given.items() if v})
-    definition, record = config_folder() / "selectors" / f"{name}.yaml", own_file(name)
+    definition, record = folder / "selectors" / f"{name}.yaml", own_file(name)
     text = definition_text(made).encode()
     source, dossier = build_source(name, text, str(definition)), Dossier("", (saved,))
     write_file(definition, text)

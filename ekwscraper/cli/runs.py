@@ -20,7 +20,7 @@ commands = typer.Typer()
 def runs(
     source: AnySourceName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Every run, as a JSON array.")] = False,
-    limit: Annotated[int, typer.Option(min=1, help="How many the table shows.")] = 20,
+    limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many the table shows.")] = 20,
 ) -> None:
     """Runs, newest first."""
     with open_store() as store:

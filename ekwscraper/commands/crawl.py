@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
@@ -32,6 +33,8 @@ class Command(crawl.Command):
             parse_arguments(opts.spargs)
         except UserError as error:
             raise UsageError(str(error), print_help=False) from None
+        if opts.loglevel and opts.loglevel not in logging.getLevelNamesMapping():
+            raise UsageError("-L takes DEBUG, INFO, WARNING or ERROR.", print_help=False)
         super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -11,8 +11,9 @@ from ekwscraper.desk.checks import remember_checks
 from ekwscraper.desk.source import registers
 from ekwscraper.desk.trays import RESULT, Tray, is_behind, newest_date, section_ticks, trays
 from ekwscraper.hosts import origin_of
+from ekwscraper.reading.limits import MAX_PAGE_BYTES, excess_markup
 from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
-from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage
+from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.saved import read_saved
 from ekwscraper.reading.source import Dossier
 from ekwscraper.runs.dossiers import place
@@ -58,7 +59,7 @@ def pasted(html: str) -> Receipt:
     body = html.encode(errors="replace")
     if not html.strip():
         return _refused(CLIPBOARD, "plain_text", "The clipboard holds no HTML.")
-    if len(body) > MAX_PAGE_BYTES:
+    if len(body) > MAX_PAGE_BYTES or excess_markup(html):
         return _refused(CLIPBOARD, "not_a_register", "It is too large to be a register's page.")
     receipt = examined(RawPage(f"about:{CLIPBOARD}", body, now(), file=CLIPBOARD), CLIPBOARD)
     check = receipt.violation.check if receipt.violation else None

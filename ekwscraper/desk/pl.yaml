@@ -403,6 +403,10 @@ It is only a part of the page.: To tylko część strony.
 It is not a page of a land register.: To nie jest strona księgi wieczystej.
 It is the viewer's search form.: To formularz wyszukiwania.
 It is the viewer's error page.: To komunikat o błędzie przeglądarki EKW.
+It is an archive or an Office document, not a saved page.:
+  To archiwum albo dokument pakietu Office, a nie zapisana strona.
+The browser has translated the page. Show the original.:
+  Przeglądarka przetłumaczyła stronę. Wyświetl oryginał.
 It is a PDF, which does not show whether a section is complete.:
   To plik PDF, z którego nie wynika, czy dział jest kompletny.
 The file is empty, damaged or cannot be read.:
@@ -450,6 +454,11 @@ The number of days must be from 1 to {most}.: Liczba dni musi wynosić od 1 do {
 "{file} holds {count} numbers; the limit is {limit}. Split the list.":
   Plik {file} zawiera za dużo numerów ({count}; limit to {limit}). Podziel listę.
 "{file} is over {size} MB. Split the list.": Plik {file} ma ponad {size} MB. Podziel listę.
+"{file} is over {size} MB unpacked. Split the list.":
+  "Plik {file} ma po rozpakowaniu ponad {size} MB. Podziel listę."
+"{file} has over {rows} rows or {cells} cells. Delete stray cells far from the list, or split it.":
+  "Plik {file} ma za dużo wierszy (limit: {rows}) lub komórek (limit: {cells}). Usuń przypadkowe
+  wpisy daleko od listy albo ją podziel."
 "{file} is neither text nor a workbook. Save the list as XLSX, CSV or plain text.":
   Plik {file} nie jest tekstem ani skoroszytem. Zapisz listę jako XLSX, CSV lub zwykły tekst.
 "{file} cannot be opened as a workbook: {cause}. Save the list as XLSX, CSV or plain text.":

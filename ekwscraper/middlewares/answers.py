@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from ekwscraper.hosts import site_of
 from ekwscraper.politeness.refusals import no_answer, not_permitted
+from ekwscraper.reading.limits import MAX_PAGE_BYTES
 from ekwscraper.reading.outcome import Diagnosis
 from ekwscraper.spiders.fetching import Ask, Unfetched
 
@@ -41,5 +42,5 @@ class Decompression(HttpCompressionMiddleware):
         try:
             return super().process_response(request, response)
         except Exception:  # Each codec has errors of its own.
-            message = "The answer is damaged, or larger than DOWNLOAD_MAXSIZE once unpacked."
+            message = f"The answer is damaged, or over {MAX_PAGE_BYTES >> 20} MB once unpacked."
             raise Unfetched(no_answer("undecodable", Diagnosis.INCOMPLETE_PAGE, message)) from None

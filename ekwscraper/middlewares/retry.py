@@ -17,6 +17,7 @@ from ekwscraper.politeness.refusals import no_answer
 from ekwscraper.politeness.robots import shut_out
 from ekwscraper.politeness.terms import digest
 from ekwscraper.reading.blocks import recognise
+from ekwscraper.reading.limits import MAX_PAGE_BYTES
 from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.spiders.component import Component
@@ -70,7 +71,7 @@ class Retry(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, exceptions.DownloadCancelledError):
-            message = "The page is larger than DOWNLOAD_MAXSIZE."
+            message = f"The page is over {MAX_PAGE_BYTES >> 20} MB (DOWNLOAD_MAXSIZE)."
             raise Unfetched(no_answer("too_large", Diagnosis.INCOMPLETE_PAGE, message))
         if not isinstance(exception, TRANSPORT_ERRORS):
             return None

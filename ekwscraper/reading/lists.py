@@ -7,13 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import count, takewhile
 from pathlib import Path
 
 from ekwscraper.errors import UserError
+from ekwscraper.reading.limits import MAX_KEYS
 from ekwscraper.reading.sheets import Row, Sheet, load_sheets
-
-MAX_KEYS = 50_000
 
 _FILE_NAME = re.compile(r"\D*|[.~/\\].*|[a-z]:.*|.*\.[a-z]{2,5}", re.I | re.S)
 _PROSE = re.compile(r"\b[^\W\d_]{4,}\b")
@@ -95,9 +94,9 @@ class _Finder:
             raise UserError(f"{origin} needs correcting before it can be used.{lines}")
         if not self.listed:
             raise UserError(f"{origin} holds no {self.syntax.noun}.")
-        if (count := len({row.key for row in self.listed})) > MAX_KEYS:
+        if (total := len({row.key for row in self.listed})) > MAX_KEYS:
             raise UserError(
-                f"{origin} holds {count:,} numbers; the limit is {MAX_KEYS:,}. Split the list."
+                f"{origin} holds {total:,} numbers; the limit is {MAX_KEYS:,}. Split the list."
             )
         return self.listed
 
@@ -240,8 +239,7 @@ def _is_label(cells: list[str], column: int) -> bool:
 def _names(layout: _Layout) -> Iterator[str]:
     """A different name for each column, without end."""
     seen: Counter[str] = Counter()
-    while True:
-        column = seen.total()
+    for column in count():
         name = " ".join("".join(layout.header[column : column + 1]).split())
         name = name or f"column {column + 1}"
         seen[name] += 1

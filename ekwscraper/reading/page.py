@@ -9,8 +9,7 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-MAX_PAGE_BYTES = 15 * 2**20
-"""Even a page that does not compress then fits in a MongoDB document."""
+from ekwscraper.reading.limits import MAX_PAGE_BYTES as MAX_PAGE_BYTES
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ import io
 import logging
 import re
 import unicodedata
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from ekwscraper.reading.limits import MAX_PAGE_BYTES, MAX_PDF_SHEETS
 from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
 from ekwscraper.reading.page import RawPage
 
@@ -60,12 +62,18 @@ def html_text(node: LexborNode | None) -> str:
 
 def pdf_sheets(page: RawPage) -> list[str]:
     """The text of each sheet. A scanned one has none."""
-    from pypdf import PdfReader
+    from pypdf.errors import LimitReachedError
 
     # Its warnings quote the file.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        sheets = [tidy(sheet.extract_text()) for sheet in PdfReader(io.BytesIO(page.body)).pages]
+        sheets = _pdf_texts(page.body)
+    except LimitReachedError:
+        message = (
+            f"The PDF has over {MAX_PDF_SHEETS} pages, or over {MAX_PAGE_BYTES >> 20} MB of text "
+            "and drawings. Print the pages that matter to a new PDF, and import that."
+        )
+        raise _unreadable(page, "file_too_large", message) from None
     except Exception:  # A damaged file makes pypdf raise errors of every kind.
         message = "The PDF is damaged, cut off or locked with a password. Download it again."
         raise _unreadable(page, "corrupt_file", message) from None
@@ -76,6 +84,18 @@ def pdf_sheets(page: RawPage) -> list[str]:
         )
         raise _unreadable(page, "no_text_layer", message)
     return sheets
+
+
+def _pdf_texts(body: bytes) -> list[str]:
+    from pypdf import PdfReader
+    from pypdf.errors import LimitReachedError
+
+    sheets = PdfReader(io.BytesIO(body)).pages
+    contents = (sheet.get_contents() for sheet in sheets)
+    sizes = accumulate(len(own.get_data()) for own in contents if own is not None)
+    if len(sheets) > MAX_PDF_SHEETS or any(size > MAX_PAGE_BYTES for size in sizes):
+        raise LimitReachedError
+    return [tidy(sheet.extract_text()) for sheet in sheets]
 
 
 def tidy(text: str) -> str:

@@ -15,14 +15,28 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ekwscraper.errors import UserError
+from ekwscraper.reading.limits import MAX_PAGE_BYTES, excess_markup
 from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
-from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage, declared_encoding
+from ekwscraper.reading.page import RawPage, declared_encoding
+from ekwscraper.reading.prose import is_pdf
 
 _GZIP = b"\x1f\x8b"
 _MIME_HEADERS = re.compile(
     rb"(?:(?:[\w-]+:|[ \t]).*\n){0,40}?(?:mime-version:|content-type:\s*multipart/related)", re.I
 )
 _SAVED_FROM = re.compile(rb"^(?:<!doctype[^>]*>)?<!-- saved from url=\(\d+\)(\S+) -->", re.I | re.M)
+_OTHER_FILES = (
+    (
+        "archive",
+        (b"PK\x03\x04", b"Rar!", b"7z\xbc\xaf"),
+        "It is an archive or an Office document. Unpack an archive, and import its folder.",
+    ),
+    ("no_page", (b"\xd0\xcf\x11\xe0", b"{\\rtf"), "It is an Office document, not a saved page."),
+    ("no_page", (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"), "It is a picture, not a saved page."),
+    ("no_page", (b"bplist",), 'It is a Safari web archive. Save the page as "Page Source".'),
+)
+# Chrome's mark and Edge's. Inside a page they may be a translation that its author pasted in.
+_TRANSLATED = re.compile(r"<html\b[^<>]*\btranslated-(?:ltr|rtl)\b|<title\b[^<>]*\b_msttexthash=")
 _ASSET_FOLDER = re.compile(r"(.+)(?:_files|_pliki)")
 _ASSET = re.compile(
     r"saved_resource.*|.*\.(?:css|js|htc|download|pobrane|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)",
@@ -49,7 +63,7 @@ def read_saved(path: Path) -> RawPage:
         url = origin[1].decode(errors="replace")
     if not body.strip():
         raise _refusal("empty_file", "The file is empty. Save the page again.")
-    return RawPage(
+    page = RawPage(
         url or path.as_uri(),
         body,
         time,
@@ -57,6 +71,22 @@ def read_saved(path: Path) -> RawPage:
         # A name from another system's code page is not text that a store could keep.
         file=os.fsencode(path).decode(errors="replace"),
     )
+    if not is_pdf(page):
+        _check_text(page)
+    return page
+
+
+def _check_text(page: RawPage) -> None:
+    for check, signatures, message in _OTHER_FILES:
+        if page.body.startswith(signatures):
+            raise _refusal(check, message)
+    if "\0" in page.text[:16]:
+        raise _refusal("no_page", "It is not text. If an editor wrote it, save it as UTF-8.")
+    if _TRANSLATED.search(page.text, 0, 20_000):
+        message = "The browser has translated the page. Show the original, and save it again."
+        raise _refusal("translated", message)
+    if excess := excess_markup(page.text):
+        raise _refusal("file_too_large", excess)
 
 
 def find_saved(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
@@ -123,15 +153,19 @@ def _gunzip(packed: bytes) -> bytes:
 
 def _main_part(archive: bytes) -> tuple[bytes, str | None, str | None, datetime | None]:
     """An MHTML archive's page, with its content type, its address and when it was saved."""
-    message = message_from_bytes(archive)
-    pages = [part for part in message.walk() if "html" in part.get_content_subtype()]
+    damaged = _refusal("corrupt_file", "The MHTML file is cut off or damaged. Save the page again.")
+    try:
+        message = message_from_bytes(archive)
+        pages = [part for part in message.walk() if "html" in part.get_content_subtype()]
+    except RecursionError:
+        raise damaged from None
     start = message.get_param("start")
     main = next((part for part in pages if start and part["Content-ID"] == start), None)
     if main is None and pages:
         main = pages[0]
     body = None if main is None else main.get_payload(decode=True)
     if main is None or not isinstance(body, bytes) or message.defects or main.defects:
-        raise _refusal("corrupt_file", "The MHTML file is cut off or damaged. Save the page again.")
+        raise damaged
     location = main["Content-Location"] or message["Snapshot-Content-Location"]
     url = "".join(str(location).split()) if location else None
     return body, str(main["Content-Type"]), url, _date(message["Date"])
@@ -140,9 +174,9 @@ def _main_part(archive: bytes) -> tuple[bytes, str | None, str | None, datetime 
 def _date(header: object) -> datetime | None:
     try:
         sent = parsedate_to_datetime(str(header))
-    except ValueError:
+        return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
         return None
-    return sent.astimezone(UTC) if sent.tzinfo else sent.replace(tzinfo=UTC)
 
 
 def _refusal(check: str, message: str) -> Refusal:

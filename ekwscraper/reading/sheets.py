@@ -3,17 +3,25 @@
 import csv
 import io
 import re
+import zlib
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook
 from w3lib.encoding import html_to_unicode
 
 from ekwscraper.errors import UserError
+from ekwscraper.reading.limits import (
+    MAX_LIST_BYTES,
+    MAX_LIST_CELLS,
+    MAX_LIST_ROWS,
+    MAX_WORKBOOK_BYTES,
+)
 
-MAX_FILE_BYTES = 20 * 2**20
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 _SEPARATORS = "\t;|,"
 _SAVE_AS = "Save the list as XLSX, CSV or plain text."
 
@@ -38,7 +46,7 @@ class Sheet:
 def load_sheets(path: Path) -> list[Sheet]:
     try:
         with path.open("rb") as file:
-            return parse_sheets(file.read(MAX_FILE_BYTES + 1), str(path))
+            return parse_sheets(file.read(MAX_LIST_BYTES + 1), str(path))
     except OSError as error:
         raise UserError(
             f"Cannot read {path}: {error.strerror}. If it is open in Excel, close it."
@@ -47,13 +55,14 @@ def load_sheets(path: Path) -> list[Sheet]:
 
 def parse_sheets(content: bytes, origin: str) -> list[Sheet]:
     """The format is told by the content, so a misnamed file reads the same."""
-    if len(content) > MAX_FILE_BYTES:
-        raise UserError(f"{origin} is over {MAX_FILE_BYTES >> 20} MB. Split the list.")
+    if len(content) > MAX_LIST_BYTES:
+        raise UserError(f"{origin} is over {MAX_LIST_BYTES >> 20} MB. Split the list.")
     if content.startswith(_WORKBOOK):
         return _workbook(content, origin)
     text = html_to_unicode(f"charset={_unmarked_encoding(content)}", content)[1]
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise UserError(f"{origin} is neither text nor a workbook. {_SAVE_AS}")
+    _check_size(max(map(text.count, "\r\n")), max(map(text.count, _SEPARATORS)), origin)
     return [Sheet("", _text_rows(text, origin))]
 
 
@@ -64,19 +73,45 @@ def _unmarked_encoding(content: bytes) -> str:
 
 def _workbook(content: bytes, origin: str) -> list[Sheet]:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in book.sheet_names
-        }
-    except CalamineError as error:
+        if content.startswith(b"PK"):
+            _check_packed(ZipFile(io.BytesIO(content)), origin)
+        book, grids = CalamineWorkbook.from_filelike(io.BytesIO(content)), {}
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows, columns = (last + 1 for last in sheet.end or (0, 0))
+            _check_size(rows, rows * columns, origin)
+            grids[name] = sheet.to_python(skip_empty_area=False)
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise UserError(f"{origin} cannot be opened as a workbook: {error}. {_SAVE_AS}") from None
     return [
         Sheet(name, _filled([(n, list(map(_cell_text, row))) for n, row in enumerate(grid, 1)]))
         for name, grid in grids.items()
     ]
+
+
+def _check_packed(archive: ZipFile, origin: str) -> None:
+    """Before calamine sees it: one stray cell far away makes it take gigabytes for the grid."""
+    if sum(part.file_size for part in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        raise UserError(f"{origin} is over {MAX_WORKBOOK_BYTES >> 20} MB unpacked. Split the list.")
+    for part in archive.infolist():
+        rows, letters = 0, set()
+        with archive.open(part) as file:
+            for cell in _FILLED_CELL.finditer(file.read(part.file_size)):
+                rows = max(rows, int(cell[2]))
+                letters.add(cell[1])
+        _check_size(rows, rows * max(map(_column_number, letters), default=0), origin)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _check_size(rows: int, cells: int, origin: str) -> None:
+    if rows > MAX_LIST_ROWS or cells > MAX_LIST_CELLS:
+        raise UserError(
+            f"{origin} has over {MAX_LIST_ROWS:,} rows or {MAX_LIST_CELLS:,} cells. "
+            "Delete stray cells far from the list, or split it."
+        )
 
 
 def _cell_text(value: object) -> str:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-MAX_SITEMAP_BYTES = 50 * 2**20
-"""The protocol's own limit, after decompression."""
+from ekwscraper.reading.limits import MAX_SITEMAP_BYTES
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-_MAX_DEPTH = 40
-_MAX_VALUES = 100_000
+from ekwscraper.reading.limits import MAX_YAML_DEPTH, MAX_YAML_VALUES
+
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 _QUOTE_IT = "Put the value in single quotes."
@@ -101,18 +101,18 @@ class _Reader:
 
     def _collection(self, start: Any, depth: int) -> Node:
         line = start.start_mark.line + 1
-        too_deep = Mistake(line, f"This is nested more than {_MAX_DEPTH} deep. Flatten it.")
-        if depth > _MAX_DEPTH:
+        too_deep = Mistake(line, f"This is nested more than {MAX_YAML_DEPTH} deep. Flatten it.")
+        if depth > MAX_YAML_DEPTH:
             raise too_deep
         children = []
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
         size = 1 + sum(child.size for child in children)
         height = 1 + max((child.depth for child in children), default=0)
-        if height > _MAX_DEPTH:
+        if height > MAX_YAML_DEPTH:
             raise too_deep
-        if size > _MAX_VALUES:
-            raise Mistake(line, f"This holds over {_MAX_VALUES} values. Use fewer aliases.")
+        if size > MAX_YAML_VALUES:
+            raise Mistake(line, f"This holds over {MAX_YAML_VALUES} values. Use fewer aliases.")
         is_mapping = isinstance(start, yaml.MappingStartEvent)
         return Node(line, _mapping(children) if is_mapping else children, "", size, height)
 

@@ -1,14 +1,21 @@
 """One subject on its way through a run, and the pure steps that it takes."""
 
 import logging
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
+import orjson
+
+from ekwscraper.reading.limits import MAX_RECORD_BYTES
 from ekwscraper.reading.outcome import Diagnosis, Failure, Reading, Violation
 from ekwscraper.reading.source import Dossier
 from ekwscraper.registry import AnySource
 from ekwscraper.store.rows import Status
 
 logger = logging.getLogger(__name__)
+
+_MOST_VIOLATIONS = 1000
+_NUL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 
 
 @dataclass(repr=False)
@@ -50,10 +57,30 @@ class Case:
 def validate(source: AnySource, case: Case) -> Case:
     if case.reading is None:
         try:
-            case.reading = source.read(case.dossier)
+            case.reading = _storable(source.read(case.dossier))
         except Exception as error:
             case.reading = Reading(violations=(reader_crash(error),))
     return case
+
+
+def _storable(reading: Reading) -> Reading:
+    """A row that a store rejects would end the whole run. Raises for what is not JSON."""
+    if len(reading.violations) + len(reading.warnings) > _MOST_VIOLATIONS:
+        violations, warnings = reading.violations, reading.warnings
+        reading = replace(
+            reading, violations=violations[:_MOST_VIOLATIONS], warnings=warnings[:_MOST_VIOLATIONS]
+        )
+    for record in reading.records:
+        written = orjson.dumps(record.fields)
+        if len(written) > MAX_RECORD_BYTES:
+            check, message = "record_too_large", f"The record is over {MAX_RECORD_BYTES >> 20} MB."
+        elif b"\\u0000" in written and _NUL.search(written):
+            check, message = "garbled", "The record holds a NUL, which is not text."
+        else:
+            continue
+        violation = Violation(check, Diagnosis.IMPLAUSIBLE_VALUES, message)
+        return Reading(violations=(violation,), doubted=tuple(r.key for r in reading.records))
+    return reading
 
 
 def reader_crash(error: Exception) -> Violation:

@@ -15,7 +15,9 @@ from ekwscraper.errors import UserError
 from ekwscraper.hosts import origin_of, site_of
 from ekwscraper.politeness.conduct import Conduct
 from ekwscraper.politeness.gate import Errand
-from ekwscraper.politeness.refusals import not_permitted
+from ekwscraper.politeness.refusals import no_answer, not_permitted
+from ekwscraper.reading.limits import MAX_URLS
+from ekwscraper.reading.outcome import Diagnosis
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier
 from ekwscraper.registry import AnySource
@@ -161,6 +163,9 @@ class SourceSpider(Spider):
         Those that `max_age` spares are left out.
         """
         new = self.conduct.breaker.ordered(subjects)
+        if self.expected + len(new) > MAX_URLS:
+            message = f"The site leads to over {MAX_URLS:,} pages. Crawl it in parts."
+            raise Stop(no_answer("too_many_urls", Diagnosis.PAGINATION, message), False)
         await self.offload(self.opened.expect, new)
         if self.max_age:
             skipped = await self.offload(spare, self.opened, new, self.max_age, self.options)

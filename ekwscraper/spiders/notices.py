@@ -69,7 +69,7 @@ class NoticeSpider(SourceSpider):
             subject = f"{LISTING}-page-{number}"
             try:
                 page = await self.fetch(url, LISTING, "listing")
-                listing = _listing(page, number)
+                listing = _listing(page, number, seen)
             except Unfetched as failure:
                 # The notices before it are sound, so the run is published in part.
                 yield self.unfetched(subject, failure)
@@ -104,7 +104,7 @@ class NoticeSpider(SourceSpider):
         return url
 
 
-def _listing(page: RawPage, number: int) -> Listing:
+def _listing(page: RawPage, number: int, seen: set[str]) -> Listing:
     listing = examine(page)
     if not isinstance(listing, Listing):
         message = (
@@ -116,4 +116,7 @@ def _listing(page: RawPage, number: int) -> Listing:
     if listing.cards and listing.page != number:
         message = f"Asked for page {number} of the listing, the portal gave page {listing.page}."
         raise Unfetched(Violation("wrong_page", Diagnosis.PAGINATION, message, page=page.id))
+    if listing.cards and all(card.key in seen for card in listing.cards):
+        message = f"Page {number} of the listing only repeats earlier notices."
+        raise Unfetched(Violation("pagination_loop", Diagnosis.PAGINATION, message, page=page.id))
     return listing

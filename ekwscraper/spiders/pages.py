@@ -17,6 +17,7 @@ from ekwscraper.reading.catalogue import Catalogue
 from ekwscraper.reading.catalogue.access import ASSET, LOGIN
 from ekwscraper.reading.catalogue.examine import ITEM
 from ekwscraper.reading.catalogue.urls import same_site
+from ekwscraper.reading.limits import MAX_SITEMAPS, MAX_URLS
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.sitemap import read_sitemap
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from ekwscraper.browser.renderer import Renderer
     from ekwscraper.sessions.session import Session
 
-MAX_SITEMAPS = 50
 _ABOVE_THE_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"] + 1
 
 
@@ -131,9 +131,12 @@ class PageSpider(SourceSpider):
             if page.status != 200 or (sitemap := read_sitemap(page.body)) is None:
                 raise no_sitemap(f"{url} is no whole sitemap (HTTP {page.status}).", page.id)
             if sitemap.is_index:
-                queue += [url for url in sitemap.urls if url not in queue]
+                known = set(queue)
+                queue += [url for url in sitemap.urls if url not in known]
             else:
                 urls |= {u: at for u, at in sitemap.urls.items() if same_site(u, self.base_url)}
+            if len(urls) > MAX_URLS:
+                raise no_sitemap(f"The sitemaps name over {MAX_URLS:,} URLs.")
         return urls
 
     def absolute(self, path: str) -> str:

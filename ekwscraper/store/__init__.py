@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 from pydantic import BaseModel
 
-from ekwscraper.config import home
+from ekwscraper.config import writable_home
 from ekwscraper.errors import StoreError, UserError
 from ekwscraper.reading.page import RawPage
 from ekwscraper.store.backend import UNFINISHED, Backend, Table
@@ -158,7 +158,7 @@ def open_store() -> Store:
 
 def open_backend(uri: str, named_by: str = "EKWSCRAPER_STORE") -> Backend:
     if not uri:
-        return Sqlite(home() / "store.sqlite3")
+        return Sqlite(writable_home() / "store.sqlite3")
     if not uri.startswith(MONGODB):
         raise UserError(
             "EKWSCRAPER_STORE must start with mongodb://. Unset it to use SQLite in the data "

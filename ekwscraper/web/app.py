@@ -13,13 +13,13 @@ from ekwscraper import __version__
 from ekwscraper.alerts.sentry import report_crash
 from ekwscraper.errors import BusyError, StoreError, UserError
 from ekwscraper.health.state import Observer
+from ekwscraper.reading.limits import MAX_UPLOAD_BYTES
 from ekwscraper.store import Store
 from ekwscraper.web import guards, jobs, language
 from ekwscraper.web.guards import Access
 from ekwscraper.web.language import _
 
 AREAS = ("desk", "dashboard", "runs", "quarantine", "pages")
-MAX_UPLOAD_BYTES = 64 * 2**20
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,9 @@ from http.client import HTTPConnection, HTTPException
 from waitress.server import BaseWSGIServer, create_server
 
 from ekwscraper.errors import UserError
+from ekwscraper.reading.limits import MAX_UPLOAD_BYTES
 from ekwscraper.store import Store
-from ekwscraper.web.app import MAX_UPLOAD_BYTES, create_app
+from ekwscraper.web.app import create_app
 from ekwscraper.web.guards import Access
 
 NAME = "ekwscraper"

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from ekwscraper.errors import UserError
+from ekwscraper.reading.limits import MAX_PAGE_BYTES
 from ekwscraper.reading.outcome import Failure, Refusal
-from ekwscraper.reading.page import MAX_PAGE_BYTES
 from ekwscraper.reading.saved import find_saved, read_saved
 
 PAGE = "<html><body>Zażółć</body></html>".encode()

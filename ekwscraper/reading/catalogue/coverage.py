@@ -9,9 +9,9 @@ from ekwscraper.reading.catalogue.examine import Examination
 from ekwscraper.reading.catalogue.listing import ListingPage
 from ekwscraper.reading.catalogue.selector import text_of
 from ekwscraper.reading.catalogue.urls import address
+from ekwscraper.reading.limits import MAX_LISTING_PAGES
 from ekwscraper.reading.outcome import Diagnosis, Violation
 
-MAX_LISTING_PAGES = 50_000
 MAX_PROBES = 20
 """How many unlisted URLs are worth a request, to learn what the others are."""
 

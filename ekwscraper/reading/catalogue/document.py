@@ -22,7 +22,9 @@ _SUSPECTS = (
 )
 _NONE = frozenset[str]()
 _SHOWN_ON_WIDE_SCREENS = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?!hidden)")
-_NOT_PLAIN_RULES = re.compile(r"/\*.*?\*/|@[^{};]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL)
+_NOT_PLAIN_RULES = re.compile(
+    r"/\*.*?(?:\*/|\Z)|@[^{};@]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}", re.DOTALL
+)
 
 
 class Document:

@@ -82,6 +82,8 @@ class Examiner:
     def _not_for_reading(self, document: Document) -> Violation | None:
         page, login = document.page, self.definition.login
         steps = self.definition.browser.steps(page.role)
+        if page.body.startswith(b"%PDF-"):
+            return failure(document, "pdf", "It is a PDF, and a catalogue is read from HTML.")
         return (
             (as_a_guest(login, document) if login else None)
             or bad_status(page)

@@ -84,8 +84,8 @@ def _trace_pattern() -> re.Pattern[str]:
         for charset in _LATIN_CHARSETS
     )
     signs = (
-        # Bytes that the charset does not define.
-        "[\ufffd\x80-\x9f]|ï¿½|ď»ż|ï»¿|пїЅ",
+        # Bytes that the charset does not define, and half a character from a JSON escape.
+        "[\ufffd\x80-\x9f\ud800-\udfff]|ï¿½|ď»ż|ï»¿|пїЅ",
         # UTF-8 read as one byte a character: punctuation, Latin letters, other scripts.
         "[âв][€‚„Ђ]\\S|â€|á[º»]\\S|đź|ðŸ|рџ",
         f"(?P<pair>{latin_pairs}|[ÈČ][™›˜š](?<!Čš))",
@@ -93,7 +93,7 @@ def _trace_pattern() -> re.Pattern[str]:
         f"[à-ï]{tail}{{2}}[à-ï]{tail}|[ã-é]{tail}(?<![{_CLOSERS}šž]){tail}",
         f"(?:[РС]{cyrillic_tail}){{2}}|(?<=[a-z])[В-Е]{cyrillic_tail}|[Г-Е]{cyrillic_tail}(?=[a-z])",
         # Polish and Czech in the wrong single-byte charset: z³oty, ¶ruba, mo¿e.
-        r"(?<=[A-Za-zó])(?<!m)[³¹¶±¼](?=[a-zó])|(?<=\bz)³|(?<=[a-z])¿(?=[a-z][^?]*$)",
+        r"(?<=[A-Za-zó])(?<!m)[³¹¶±¼](?=[a-zó])|(?<=\bz)³|(?<=[a-z])¿(?=[a-z])(?![^?]{0,300}\?)",
         # Cyrillic or Greek read as Latin, and Latin read as Cyrillic.
         f"[À-ÖØ-öø-ÿ]{{5}}|(?:(?![×÷]){seen_as(0xC0, 0xFE, ('cp1250',))}){{6}}",
         # People do type Latin look-alikes into Cyrillic words.

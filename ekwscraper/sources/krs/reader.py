@@ -1,12 +1,13 @@
 """Reads the API's answers about one number into a record."""
 
-import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+
+from pydantic_core import from_json
 
 from ekwscraper.errors import UserError
 from ekwscraper.reading import blocks
@@ -78,6 +79,9 @@ class CourtRegister(Source[Definition]):
             return replace(refusal.violation, page=page.id)
 
     def check(self, page: RawPage) -> Violation | None:
+        if page.file and page.encoding == "cp1252":
+            message = "It was saved in a charset without Polish letters. Download it again."
+            return _unusable(page, "garbled", message, Diagnosis.LOCALE)
         if page.status == 204 or _json(page) is not None:
             return None
         if page.text.lstrip().startswith(("{", "[")):
@@ -180,8 +184,9 @@ def _if_stale(fields: Fields) -> Fields:
 def _json(page: RawPage) -> Any:
     if "json" not in page.memo:
         try:
-            page.memo["json"] = json.loads(page.text)
-        except (ValueError, RecursionError):
+            # Unlike `json`, it refuses half a character, and nesting over 200 deep.
+            page.memo["json"] = from_json(page.text, allow_inf_nan=False)
+        except ValueError:
             page.memo["json"] = None
     return page.memo["json"]
 

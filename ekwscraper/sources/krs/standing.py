@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from ekwscraper.reading import values
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.sources.ekw.privacy import redact
 from ekwscraper.sources.krs.model import Proceeding, Standing, Status
@@ -138,5 +139,5 @@ def _details(node: Node, prefix: str) -> dict[str, str]:
     texts = defaultdict(list)
     for leaf in node.leaves():
         if not leaf.path.endswith(".pesel"):
-            texts[leaf.path.removeprefix(prefix)].append(redact(" ".join(str(leaf.value).split())))
+            texts[leaf.path.removeprefix(prefix)].append(redact(values.text(str(leaf.value))))
     return {path: "; ".join(found) for path, found in texts.items()}

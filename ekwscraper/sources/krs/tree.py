@@ -1,5 +1,6 @@
 """An extract's JSON. A full extract is cut down to the shape of a current one, and read as one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -20,9 +21,8 @@ def in_force(value: Any, before_entry: int | None = None, name: str = "") -> Any
     if not isinstance(value, dict):
         return None if isinstance(value, str) and not value.strip(" \n-,") else value
     if struck := value.get(STRUCK):
-        if not str(struck).isdecimal():
-            raise changed(STRUCK, "is no entry number")
-        if before_entry is None or int(struck) < before_entry:
+        entry = Node(struck, STRUCK).number()
+        if before_entry is None or entry < before_entry:
             return None
     parts = {
         key: part
@@ -78,7 +78,7 @@ class Node:
         return flag
 
     def number(self) -> int:
-        if not str(number := self._one((int, str))).isdecimal():
+        if not re.fullmatch("[0-9]{1,9}", str(number := self._one((int, str)))):
             raise changed(self.path, "is no whole number")
         return int(number)
 

@@ -10,7 +10,7 @@ from ekwscraper.sources.notices.findings import Finding, found, sentence_start
 FLOOR, PLOT = AREAS = ("area_m2", "plot_area_m2")
 REACH, LARGEST_FLAT = 260, 300
 
-_NUMBER = r"(?>\d{1,3}(?:[ .]\d{3}(?!\d))+(?:,\d+)?|\d+(?:[,.]\d+)?)"
+_NUMBER = r"(?>\d{1,3}(?:[ .]\d{3}(?!\d)){1,9}(?:,\d+)?|\d+(?:[,.]\d+)?)"
 _UNIT = r"(?:m\s?[2²](?!\d)|m\.?\s?kw\b|ha\b|metr\w+\s+kw\w*)"
 _AREA = re.compile(
     rf"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?P<number>{_NUMBER})\s*(?P<unit>{_UNIT}|m\b(?!\.\s*[A-Z\d]))"

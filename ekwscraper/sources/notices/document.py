@@ -7,14 +7,13 @@ from hashlib import sha256
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ekwscraper.reading import blocks, values
+from ekwscraper.reading.limits import MAX_NOTICE_CHARS
 from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.prose import html_text, is_html, is_pdf, pdf_sheets, tidy, visible_tree
 from ekwscraper.sources.notices import portal
 from ekwscraper.sources.notices.lots import Division, divide
 from ekwscraper.sources.notices.tables import table_lots
-
-MAX_CHARS = 300_000
 
 _SALE = re.compile(r"przetarg|licytacj|rokowa[nń]|cena\s+wywoła", re.I)
 _SUBSTANCE = re.compile(
@@ -26,6 +25,8 @@ _COUNTER = re.compile(
     r".{0,60}$(?:\n[\d ]+$)?",
     re.I | re.M,
 )
+# Saved in a charset without Polish letters, which drops them or their strokes.
+_LOST_LETTERS = re.compile(r"\A(?!.*wywoławcz).*wywo[?l]awcz", re.I | re.S)
 _OFFICE_FILE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
@@ -88,7 +89,7 @@ def _marked_lots(region: LexborNode, text: str) -> Division:
     marked = [(node, [html_text(node)]) for node in region.css(portal.LOT)] or [
         (table, lots)
         for table in region.css("table")
-        if not table.css("td table") and (lots := table_lots(table))
+        if not table.css_first("td table") and (lots := table_lots(table))
     ]
     lots = [lot for _, each in marked for lot in each]
     if len(lots) == 1:
@@ -100,14 +101,18 @@ def _marked_lots(region: LexborNode, text: str) -> Division:
 
 
 def _checked(page: RawPage, text: str) -> str:
-    lines = text[:MAX_CHARS].splitlines()
+    if len(text) > MAX_NOTICE_CHARS:
+        message = f"It has over {MAX_NOTICE_CHARS:,} characters. Import the notice by itself."
+        raise _refusal(page, "file_too_large", message)
+    lines = text.splitlines()
     damaged = sum(bool(values.garbled(line)) for line in lines)
+    polish = sum(bool(re.search("[ąęśłż]", line)) for line in lines)
     # Text taken from a word processor's file has stray lines that are no text in any charset.
-    if damaged > sum(bool(re.search("[ąęśłż]", line)) for line in lines) / 3 and _SALE.search(text):
+    if (damaged > polish / 3 or _LOST_LETTERS.search(text)) and _SALE.search(text):
         message = "Its Polish letters are garbled. Save the file as UTF-8, and import it again."
         raise _refusal(page, "garbled", message, Diagnosis.LOCALE)
     is_data = re.match(r'[\[{]\s*["{\[]', text)
-    if is_data or len(text) > MAX_CHARS or not (_SALE.search(text) and _SUBSTANCE.search(text)):
+    if is_data or not (_SALE.search(text) and _SUBSTANCE.search(text)):
         if failure := None if is_pdf(page) else blocks.recognise(page):
             raise Refusal(failure)
         message = "This is no notice of an auction or a tender. If it links to a PDF, import that."

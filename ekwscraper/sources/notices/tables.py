@@ -1,9 +1,12 @@
 """Tables of tenders as labelled text, a lot for each row that has a price of its own."""
 
 import re
+from itertools import count
 
 from selectolax.lexbor import LexborNode
 
+from ekwscraper.reading.limits import MAX_TABLE_CELLS
+from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
 from ekwscraper.reading.prose import html_text
 from ekwscraper.sources.notices.amounts import PRICE, find_amounts
 
@@ -57,14 +60,21 @@ def _grid(table: LexborNode) -> list[list[LexborNode]]:
     """A cell that spans rows or columns stands in each of them."""
     rows = table.css("tr")
     places: list[dict[int, LexborNode]] = [{} for _ in rows]
+    size = 0
     for top, row in enumerate(rows):
+        left = 0
         for cell in row.css("td, th"):
-            left = next(n for n in range(len(places[top]) + 1) if n not in places[top])
+            left = next(n for n in count(left) if n not in places[top])
+            width = _span(cell, "colspan")
             for covered in places[top : top + _span(cell, "rowspan")]:
-                covered |= dict.fromkeys(range(left, left + _span(cell, "colspan")), cell)
+                covered |= dict.fromkeys(range(left, left + width), cell)
+                size += width
+            if size > MAX_TABLE_CELLS:
+                message = f"A table spans over {MAX_TABLE_CELLS:,} cells, so it lists no lots."
+                raise Refusal(Violation("file_too_large", Diagnosis.LAYOUT_CHANGED, message))
     return [[row[column] for column in sorted(row)] for row in places if row]
 
 
 def _span(cell: LexborNode, name: str) -> int:
     stated = (cell.attributes.get(name) or "").strip()
-    return min(max(int(stated), 1), _WIDEST_SPAN) if stated.isdecimal() else 1
+    return min(max(int(stated[:9]), 1), _WIDEST_SPAN) if stated.isdecimal() else 1
