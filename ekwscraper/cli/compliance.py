@@ -1,10 +1,12 @@
 """The command that shows on what basis each source may be crawled."""
 
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ekwscraper.cli.terminal import say, stdout
+from ekwscraper.errors import UserError
 from ekwscraper.hosts import site_of
 from ekwscraper.registry import definition_file, load_source, source_names
 from ekwscraper.store import Store, open_store
@@ -27,12 +29,18 @@ def compliance(
     live: Annotated[
         bool, typer.Option("--live", help="Also fetch robots.txt and the terms, and compare.")
     ] = False,
+    lift_pause: Annotated[
+        str | None,
+        typer.Option(metavar="HOST", help="End a Retry-After of over a week, sent by mistake."),
+    ] = None,
 ) -> None:
     """Whether each source may be crawled. Exits 5 unless each is approved, or refused on record."""
     # These would slow down every other command's start.
     from ekwscraper.politeness.compliance import load_record
     from ekwscraper.politeness.identity import NO_CONTACT, contact
 
+    if lift_pause:
+        return _lift(lift_pause)
     for name in sources or ():
         definition_file(name)
     records = {name: load_record(name) for name in sources or source_names()}
@@ -52,6 +60,21 @@ def compliance(
     if APPROVED in words and not contact():
         say(console, f"\nBefore a crawl: {NO_CONTACT}", "yellow")
     raise typer.Exit(0 if words <= {APPROVED, REFUSED} else 5)
+
+
+def _lift(host: str) -> None:
+    from ekwscraper.politeness.pace import Pace, paces
+    from ekwscraper.politeness.throttle import IMPLAUSIBLE_PAUSE
+
+    def lifted(pace: Pace | None) -> Pace:
+        if not (pace and pace.pause and pace.pause.until - time.time() > IMPLAUSIBLE_PAUSE):
+            raise UserError(f"{host} has no pause of over a week. A shorter one is waited out.")
+        return pace.model_copy(update={"pause": None})
+
+    site = site_of(host if "://" in host else f"https://{host}")
+    with open_store() as store:
+        paces(store).update(site.machine if site else host, lifted)
+    say(stdout(), f"{host} may be asked again.")
 
 
 def _state(store: Store, name: str, record: "Compliance | None") -> State:

@@ -4,6 +4,7 @@ import logging
 import socket
 import time
 from collections import defaultdict
+from contextlib import suppress
 
 from scrapy import Request, exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
@@ -42,7 +43,12 @@ TRANSPORT_ERRORS = (
     RequestTransmissionFailed,
     OSError,
 )
+_DIAGNOSES = {
+    "the answer was HTTP 429": Diagnosis.BLOCKED,
+    SYMPTOMS[exceptions.ResponseDataLossError]: Diagnosis.INCOMPLETE_PAGE,
+}
 _ATTEMPTS_TO_WARN = 4
+_WITNESS = "witness"
 
 
 def is_bad_certificate(error: Exception) -> bool:
@@ -63,13 +69,20 @@ class Retry(Component):
         if page.status >= 500 or page.status in (408, 429):
             violation = _refusal(page, ask)
             if violation is None:
-                return self._after_silence(request, f"the answer was HTTP {page.status}", page)
-        self._outages[ask.site.machine].end(at_first_attempt=not ask.attempts)
-        if violation := violation or self._check(page, ask):
+                return await self._after_silence(request, f"the answer was HTTP {page.status}")
+        violation = violation or self._check(page, ask)
+        if violation and violation.check == "maintenance":
+            symptom = "the site says that it is down"
+            return await self._after_silence(request, symptom, Unfetched(violation, page))
+        outage = self._outages[ask.site.machine]
+        outage.end(at_first_attempt=not ask.attempts)
+        if violation:
             return await self._after_wrong_page(request, violation, page)
+        if ask.checked and request.method == "GET":
+            outage.witness = request.url
         return response
 
-    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+    async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, exceptions.DownloadCancelledError):
             message = f"The page is over {MAX_PAGE_BYTES >> 20} MB (DOWNLOAD_MAXSIZE)."
             raise Unfetched(no_answer("too_large", Diagnosis.INCOMPLETE_PAGE, message))
@@ -82,7 +95,7 @@ class Retry(Component):
             )
             raise Stop(no_answer("certificate", Diagnosis.UNAVAILABLE, message))
         symptom = SYMPTOMS.get(type(exception), "the connection was lost")
-        return self._after_silence(request, symptom)
+        return await self._after_silence(request, symptom)
 
     def _check(self, page: RawPage, ask: Ask) -> Violation | None:
         if ask.errand == "data":
@@ -92,22 +105,28 @@ class Retry(Component):
             return None
         return shut_out(page)
 
-    def _after_silence(
-        self, request: Request, symptom: str, page: RawPage | None = None
+    async def _after_silence(
+        self, request: Request, symptom: str, failure: Unfetched | None = None
     ) -> Request:
         ask = Ask.of(request)
         assert ask.site
         ask.attempts += 1
         outage = self._outages[ask.site.machine]
-        diagnosis = Diagnosis.BLOCKED if page and page.status == 429 else Diagnosis.UNAVAILABLE
-        if outage.gives_up(symptom, ask.attempts, time.time()):
+        diagnosis = _DIAGNOSES.get(symptom, Diagnosis.UNAVAILABLE)
+        if outage.gives_up(symptom, ask.attempts, time.time(), ask.is_lone):
             message = f"No usable answer in {ask.attempts} attempts: {symptom}."
-            raise Unfetched(no_answer("transport", diagnosis, message))
+            raise failure or Unfetched(no_answer("transport", diagnosis, message))
         if ask.attempts == _ATTEMPTS_TO_WARN:
             logger.warning("%s: %s. Trying for up to %g s.", ask.site, symptom, outage.patience)
         seconds = min(retries.backoff(ask.attempts), outage.patience)
         self.spider.conduct.budget(ask.site).pause(seconds, symptom, diagnosis)
         self.crawler.stats.inc_value("retry/transport")
+        if outage.witness and ask.role != _WITNESS and outage.needs_witness(symptom, ask.attempts):
+            with suppress(Unfetched):
+                seen = await self.spider.fetch(
+                    outage.witness, _WITNESS, ask.endpoint, checked=False
+                )
+                ask.is_lone = recognise(seen) is None
         return request
 
     async def _after_wrong_page(

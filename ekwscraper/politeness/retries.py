@@ -52,7 +52,7 @@ class Outage:
     """A host's transport errors. They cost no page until they have lasted `patience` seconds.
 
     A page that fails for that long just before another answers was itself broken. From then on,
-    a lone page that fails in the same way is not worth another minute.
+    a page that fails in the same way is not worth another minute, provided that it fails alone.
     """
 
     patience: float
@@ -60,10 +60,15 @@ class Outage:
     given_up: list[str] = field(default_factory=list)
     """How the pages failed that this outage has cost."""
     of_pages: set[str] = field(default_factory=set)
+    witness: str | None = None
+    """The URL of the last sound answer."""
 
-    def gives_up(self, symptom: str, attempts: int, now: float) -> bool:
+    def needs_witness(self, symptom: str, attempts: int) -> bool:
+        """Before the last attempt, so that an outage which ends in between costs nothing."""
+        return attempts == ATTEMPTS - 1 and symptom in self.of_pages
+
+    def gives_up(self, symptom: str, attempts: int, now: float, is_lone: bool = False) -> bool:
         self.since = now if self.since is None else self.since
-        is_lone = symptom in self.of_pages and not self.given_up
         if attempts >= ATTEMPTS and (is_lone or now - self.since >= self.patience):
             self.given_up.append(symptom)
             return True

@@ -22,6 +22,7 @@ from ekwscraper.store.head import Process
 TURN_SECONDS = 0.25
 POLL_SECONDS = 0.02
 LEASE_MARGIN_SECONDS = 15
+IMPLAUSIBLE_PAUSE = 7 * 86400
 TIMER_SECONDS = 0.001
 """The event loop rounds every sleep up to this."""
 
@@ -137,17 +138,18 @@ class Budget:
 
     def _refuse_long(self, wait: Wait, now: float) -> None:
         if wait.until - now > self._max_wait:
-            # Each sitting begins with robots.txt, so none would get past so long a gap.
-            gap = self.pace.gap(self.limits)
-            step = (
-                f"To wait {gap:g} s between requests, add -s THROTTLE_MAX_WAIT={gap + 1:g}."
-                if gap > self._max_wait
-                else "The same command then continues the run."
-            )
-            until = moment(wait.until)
+            until, step = moment(wait.until), self._way_on(wait.until - now)
             message = f"{self.site} may not be asked before {until}: {wait.reason}. {step}"
             ours = wait.diagnosis is Diagnosis.NOT_PERMITTED
             raise Stop(no_answer("long_wait", wait.diagnosis, message), source_failed=not ours)
+
+    def _way_on(self, seconds: float) -> str:
+        if seconds > IMPLAUSIBLE_PAUSE:
+            return f"If that is the site's mistake: ekwscraper compliance --lift-pause {self.site}"
+        # Each sitting begins with robots.txt, so none would get past so long a gap.
+        if (gap := self.pace.gap(self.limits)) > self._max_wait:
+            return f"To wait {gap:g} s between requests, add -s THROTTLE_MAX_WAIT={gap + 1:g}."
+        return "The same command then continues the run."
 
     async def _queue(self) -> None:
         began, self._in_line = time.time(), True

@@ -50,7 +50,9 @@ def drifts(store: Store, source: str) -> list[Drift]:
 
 
 def usual_layouts(store: Store, source: str) -> set[str]:
-    return {id for ids in _watch(store, source).usual.values() for id in ids}
+    """Without those that drift: a role that is still being learned takes any for usual."""
+    usual = {id for ids in _watch(store, source).usual.values() for id in ids}
+    return usual - drifted_layouts(store, source)
 
 
 def drifted_layouts(store: Store, source: str) -> set[str]:

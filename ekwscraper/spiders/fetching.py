@@ -28,6 +28,8 @@ class Ask:
     """The last answer, once it is stored."""
     attempts: int = 0
     """Those that got no usable answer."""
+    is_lone: bool = False
+    """Another page has answered between two of them."""
     wrong_pages: int = 0
     first: Request | None = None
     """The request as the spider made it, once it has been redirected."""

@@ -166,11 +166,10 @@ def test_an_outage_costs_nothing_for_a_minute_and_then_little_time():
     assert last_attempt(outage, 70) < 71
 
 
-def test_only_the_first_broken_page_is_waited_for():
+def test_only_a_symptom_of_a_broken_page_is_put_to_a_witness():
     outage = Outage(60)
     last_attempt(outage, 0)
     outage.end(at_first_attempt=True)
-    assert last_attempt(outage, 100) < 101
-    assert last_attempt(outage, 101) >= 160
+    last_attempt(outage, 100, "reset")
     outage.end(at_first_attempt=False)
-    assert last_attempt(outage, 200, "reset") >= 260
+    assert outage.needs_witness("HTTP 500", 2) and not outage.needs_witness("reset", 2)

@@ -15,6 +15,7 @@ from ekwscraper.politeness.limits import Limits
 from ekwscraper.politeness.pace import Claim, Pace, paces
 from ekwscraper.politeness.throttle import Budget
 from ekwscraper.sandbox.server import RESET, Reply, serving
+from ekwscraper.sandbox.shop import Shop
 from ekwscraper.store import open_store
 from ekwscraper.store.head import Process
 from tests import ledger
@@ -107,16 +108,37 @@ def test_passing_trouble_costs_no_item(product, site):
     assert after["/k03", "/k03"] >= 1 and after["/k06", "/k06"] >= 0.25
 
 
+def test_a_broken_page_is_waited_for_once_and_makes_no_later_outage_costly(product, site):
+    broken = Reply(status=500)
+    site.answers |= {"/k01": broken, "/k04": broken}
+    # An outage of three requests, which would use up a lone page's attempts.
+    site.answers |= {"/k07": [None, broken], "/k08": [broken] * 2}
+    assert product.crawl("site", site.url, "-sRETRY_PATIENCE=2").code == 3
+    assert {record["key"] for record in product.export("site")} == {*KEYS} - {"k01", "k04"}
+    asked = site.asked()
+    assert asked[asked.index("k04") :][:5] == ["k04", "k04", "k03", "k04", "k05"]
+    assert asked[asked.index("k08") :][:6] == ["k08", "k08", "k07", "k07", "k08", "k09"]
+
+
+def test_a_maintenance_page_is_an_outage_whatever_its_status(product):
+    def site(request):
+        return notices.pop() if notices and request.path.startswith("/item/") else shop(request)
+
+    shop, notices = Shop(items=3), [Reply("<html><h1>Down for maintenance</h1></html>")] * 3
+    with serving(site) as server:
+        assert product.crawl("shop", server.url).code == 0
+
+
 def test_a_long_retry_after_ends_the_run_and_outlives_it(product, site):
-    site.answers["/k06"] = [Reply(status=503, headers={"Retry-After": "7200"})]
+    site.answers["/k06"] = [Reply(status=503, headers={"Retry-After": "1900000000"})]
     done = product.crawl("site", site.url)
-    assert (done.code, "Retry-After of 7,200 s" in done.text) == (5, True)
+    assert (done.code, "Retry-After of 1,900,000,000 s" in done.text) == (5, True)
+    assert "--lift-pause 127.0.0.1" in done.text
     assert site.asked()[-1] == "k06"
     assert (product.crawl("ledger", site.url, keys="k00").code, site.asked()) == (5, [])
 
-    with open_store() as store:
-        over = {"pause": None}
-        paces(store).update(site_of(site.url).machine, lambda pace: pace.model_copy(update=over))
+    assert product.run("compliance", "--lift-pause", "other.example").code == 2
+    assert product.run("compliance", "--lift-pause", site.url).code == 0
     assert product.crawl("site", site.url).code == 0
     assert site.asked() == ["robots.txt", "index", *KEYS[6:]]
 
