@@ -62,6 +62,8 @@ mortgage {entry} is in {currency}, but its words say {words}:
   "nieznana waluta hipoteki nr {entry}: {currency}"
 mortgage {entry} names no creditor: hipoteka nr {entry} nie wskazuje wierzyciela
 the shares in the {right} total {total}, not 1: suma udziałów ({right}) wynosi {total}, a nie 1
+share {share} is held jointly, but only one holder is named:
+  udział {share} jest objęty wspólnością, ale wskazano tylko jedną osobę
 "{section} names no owner": "{section} nie wskazuje właściciela"
 "{section} cites documents that it does not list: {numbers}":
   "{section} powołuje podstawy wpisu, których nie wymienia: {numbers}"

@@ -55,7 +55,17 @@ def asked(server):
     [
         ({}, "active", {"in_bankruptcy": False, "has_arrears": False, "struck_off": False}),
         ({"dzial6": BANKRUPTCY}, "bankrupt", {"in_bankruptcy": True}),
-        ({"dzial6": {"postepowanieUpadlosciowe": [ENDED]}}, "active", {"in_bankruptcy": False}),
+        (
+            {"dzial6": {"postepowanieUpadlosciowe": [ENDED]}},
+            "needs_attention",
+            {"in_bankruptcy": False, "flags": ["bankruptcy_ended"]},
+        ),
+        ({"dzial6": {"likwidacja": [{"zakonczenieLikwidacji": False}]}}, "in_liquidation", {}),
+        (
+            {"dzial4": {"zaleglosci": [ARREARS | {"zakonczenieEgzekucji": "UMORZENIE"}]}},
+            "needs_attention",
+            {"has_arrears": True},
+        ),
         (
             {
                 "dzial6": {

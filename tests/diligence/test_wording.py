@@ -160,7 +160,11 @@ def test_date(text, day):
         ),
         ("Działka nr 1 o pow. 100 m2 oraz działka nr 2 o pow. 250 m2", None, WITHHELD),
         ("Działki nr 1 i 2 o powierzchni 0,0100 ha i 0,0250 ha", None, WITHHELD),
-        ("Działka o pow. 1 ha 2500 m2", None, WITHHELD),
+        ("Działka o pow. 1 ha 2500 m2", None, "12500"),
+        ("Działka o pow. 2 ha 35 a 10 m2", None, "23510"),
+        ("Działka o pow. 12,45 ara. Dojazd przez działkę nr 3 o pow. 300 m2", None, "1245"),
+        ("Działki nr 1 o pow. 0,1000 ha i nr 2 o pow. 0,1000 ha", None, WITHHELD),
+        ("Lokal nr 3 z 2 pokoi i kuchni o łącznej powierzchni 46,30 m2", "46.3", None),
     ],
 )
 def test_areas(text, floor, plot):

@@ -1,5 +1,6 @@
 """Forms that no capture shows, written row by row and not by the stand-in."""
 
+import re
 from datetime import datetime
 
 import pytest
@@ -103,6 +104,9 @@ def test_spouses_under_one_legend(record, personal_source):
         ("NOWAK", "EWA", "44051401359"),
         ("NOWAK", "IRMINA", None),
     ]
+    alone = re.sub(r"<tr><td[^>]*>Lp\. 2\..*?</tr>", "", pages["II"]).replace('n="2"', 'n="1"')
+    flags = record(*(pages | {"II": alone.replace('n="3"', 'n="2"')}).values()).fields["flags"]
+    assert [flag["code"] for flag in flags] == ["co_holder_missing"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """One section: from its rows to what it holds, under the contracts that need no other page."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
@@ -101,6 +102,7 @@ class _Builder:
         self._check_basis()
         if self.name == "II":
             self._check_shares()
+            self._check_co_holders()
         for gap in self.draft.gaps:
             self._report(None, "numbering", gap=gap)
         return self.section
@@ -265,6 +267,16 @@ class _Builder:
         for right, shares in held.items():
             if (total := _total(shares)) != 1:
                 self._report(None, "shares", right=right, total=str(total or "unknown"))
+
+    def _check_co_holders(self) -> None:
+        """The shares still total 1 when one of two spouses is lost."""
+        owners = self.contents.owners
+        joint = Counter((o.right, s.share_number) for o in owners for s in o.shares if s.community)
+        self.section.warnings += [
+            Note(code="co_holder_missing", section=self.name, data={"share": share})
+            for (_, share), holders in joint.items()
+            if holders == 1
+        ]
 
 
 def _total(shares: list[Share] | None) -> Fraction | None:

@@ -32,6 +32,7 @@ NOTES = {
     "currency_unknown": "the currency of mortgage {entry} is not known: {currency}",
     "creditor_missing": "mortgage {entry} names no creditor",
     "shares": "the shares in the {right} total {total}, not 1",
+    "co_holder_missing": "share {share} is held jointly, but only one holder is named",
     "owner_missing": "{section} names no owner",
     "unresolved_basis": "{section} cites documents that it does not list: {numbers}",
     "uncited_basis": "no entry in {section} cites document {numbers}, so one may be missing",

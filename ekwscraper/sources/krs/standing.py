@@ -34,9 +34,8 @@ class Kind:
 
 _RESTRUCTURING = Kind("restructuring", "otwarcie|informacjaOOtwarciu", "zakonczenie", "nadzorca")
 _KINDS = {
-    "dzial4.zaleglosci": Kind(
-        "arrears", "wszczecieEgzekucji", "zakonczenieEgzekucji", "(charakter|wysokosc)Zaleglosci"
-    ),
+    # Arrears outlast their enforcement, which often ends because it was fruitless.
+    "dzial4.zaleglosci": Kind("arrears", "wszczecieEgzekucji"),
     "dzial4.wierzytelnosci": Kind("unpaid_claim"),
     "dzial4.zabezpieczenieMajatkuOddalenieWnioskuOUpadlosc": Kind(
         "insolvency_petition", "zabezpieczenie|oddalenie"
@@ -54,6 +53,7 @@ _KINDS = {
         "sposobProwadzenia|dane(Syndyka|Zarzadcy|Nadzorcy)",
     ),
     "dzial6.postepowanieUkladowe": _RESTRUCTURING,
+    "dzial6.postepowanieRestrukturyzacyjneNaprawczePrzymusowaRestrukturyzacja": _RESTRUCTURING,
     "dzial6.postepowanieRestrukturyzacyjneNaprawcze"
     "PrzymusowaRestrukturyzacjaUporzadkowanaLikwidacja": _RESTRUCTURING,
     "dzial6.zawieszenieWznowienie": Kind("suspension", "dataZawieszenia", "dataWznowienia", "(?!)"),
@@ -84,6 +84,10 @@ def read_standing(data: Node, name: str, struck_off: bool | None) -> Standing:
     # The law makes a company add these words to its name, so the name is a second witness.
     named = {kind for kind, words in _IN_NAME.items() if re.search(rf"\b{words}\b", name.upper())}
     flags = [*sorted(pending), *(f"name_says_{kind}" for kind in sorted(named - pending))]
+    # What follows the end of either is usually the company's removal.
+    flags += [
+        f"{kind}_ended" for kind in sorted((entered - pending) & {"bankruptcy", "liquidation"})
+    ]
     flags += ["unfamiliar_entries"] * bool(unknown) + ["perhaps_struck_off"] * (struck_off is None)
     pending |= named - entered
     answers = [kind in pending or (None if unknown else False) for kind in (*_STATUSES, "arrears")]
@@ -101,7 +105,7 @@ def read_standing(data: Node, name: str, struck_off: bool | None) -> Standing:
 
 
 def _proceeding(kind: Kind, entry: Node) -> Proceeding:
-    end = _under(entry, kind.end)
+    end = _end(kind, entry)
     amount, currency = entry["wysokoscZaleglosci"].money()
     return Proceeding(
         kind=kind.name,
@@ -118,9 +122,15 @@ def _under(entry: Node, pattern: str) -> list[Node]:
     return [entry[name] for name in entry.names() if re.match(pattern, name)]
 
 
+def _end(kind: Kind, entry: Node) -> list[Node]:
+    """An end has words or a date. A false flag, or "no entry", is none."""
+    leaves = (leaf for part in _under(entry, kind.end) for leaf in part.leaves())
+    return [n for n in leaves if isinstance(n.value, str) and "BRAK WPIS" not in n.value.upper()]
+
+
 def _leftovers(kind: Kind, entry: Node) -> Iterator[Node]:
     """What could undo an entry's end, such as an arrangement that was set aside."""
-    if _under(entry, kind.end):
+    if _end(kind, entry):
         known = f"{kind.start}|{kind.end}|{kind.other}"
         yield from (entry[name] for name in entry.names() if not re.match(known, name))
 

@@ -11,9 +11,10 @@ FLOOR, PLOT = AREAS = ("area_m2", "plot_area_m2")
 REACH, LARGEST_FLAT = 260, 300
 
 _NUMBER = r"(?>\d{1,3}(?:[ .]\d{3}(?!\d)){1,9}(?:,\d+)?|\d+(?:[,.]\d+)?)"
-_UNIT = r"(?:m\s?[2²](?!\d)|m\.?\s?kw\b|ha\b|metr\w+\s+kw\w*)"
+_UNIT = r"(?:m\s?[2²](?!\d)|m\.?\s?kw\b|ha\b|ar(?:a|y|ów)?\b|metr\w+\s+kw\w*)"
 _AREA = re.compile(
     rf"(?<![\d,/])(?<!\d\.)(?<!nr\s)(?P<number>{_NUMBER})\s*(?P<unit>{_UNIT}|m\b(?!\.\s*[A-Z\d]))"
+    r"(?:(?<=ha)(?:\s+(?P<ares>\d\d?)\s*a(?:r\w*)?\b)?(?:\s+(?P<metres>\d{1,4})\s*m[2²])?)?"
     rf"|(?<=[\s(\[])(?P<head>{_UNIT})[)\]]?\s?:\s*(?P<cell>{_NUMBER})(?![/\d]|\s*{_UNIT})",
     re.I,
 )
@@ -35,6 +36,8 @@ _NOT_IT = re.compile(
     r"|\bdo\s*$",
     re.I,
 )
+_ANOTHER_PLOT = re.compile(r"służebno|sąsiad|sąsiedn|graniczy|przylega|\bdojazd|\bdostęp", re.I)
+_PARCEL = re.compile(r"\b(?:działk\w+|działce|działek|dz\.|nr)\s*(?:nr\s*)?(\d[\d/]*)", re.I)
 _LISTED = re.compile(
     r"[\s,;(]*(?:(?:i|oraz|a)\s+)?(?:(?:(?:dz\.|działk\w+|lokal\w*)\s*)?(?:nr\s*)?[\d/]+[\s:–-]+)?",
     re.I,
@@ -49,6 +52,7 @@ _SELLS_A_FLAT = re.compile(
 
 def find_areas(text: str) -> dict[str, list[Finding]]:
     by_kind: dict[str, list[Finding]] = defaultdict(list)
+    parcels: dict[Finding, str] = {}
     for kind, label, area in _statements(text):
         value = _square_metres(area)
         finding = found(text, _plain(value), area.span(), label)
@@ -61,12 +65,18 @@ def find_areas(text: str) -> dict[str, list[Finding]]:
         elif kind == "flat" and value > LARGEST_FLAT:
             finding = finding.doubted("It may be the whole building's.")
         by_kind[kind].append(finding)
+        if named := _PARCEL.findall(text[max(label.start() - 25, 0) : area.start()]):
+            parcels[finding] = named[-1]
     if _SELLS_A_FLAT.search(text):
         floors, plots = by_kind["flat"] or by_kind["usable"] or by_kind["total"], by_kind["plot"]
     else:
         floors = by_kind["building"] + by_kind["usable"] + by_kind["flat"]
         plots = by_kind["plot"] + by_kind["estate"]
-    return {FLOOR: floors, PLOT: _total(plots)}
+    plots = _total(plots)
+    if len({parcels[plot] for plot in plots if plot in parcels}) > 1:
+        # Parcels of one size would otherwise confirm each other.
+        plots = [plot.doubted("It is the area of one of several parcels.") for plot in plots]
+    return {FLOOR: floors, PLOT: plots}
 
 
 def _statements(text: str) -> Iterator[tuple[str, re.Match[str], re.Match[str]]]:
@@ -101,7 +111,11 @@ def _kind(clause: str, statement: str) -> str:
             is_usable and "flat" in nouns and re.search(r"wraz\s+z|łącznie\s+z", clause, re.I)
         )
         return "total" if is_total else "other"
-    if re.search(r"ha\b", statement):
+    if nearest == "plot" and _ANOTHER_PLOT.search(clause[-90:]):
+        return "other"
+    if nearest == "room" and "flat" in nouns and re.search(r"łączn\w+\s+pow", clause[-30:], re.I):
+        return "total"
+    if re.search(r"(?:ha|\bar\w{0,2})\b", statement):
         return "plot"
     if nearest == "flat":
         return "total" if re.search(r"łączn|ogóln", clause[-70:], re.I) else "flat"
@@ -123,13 +137,12 @@ def _total(plots: list[Finding]) -> list[Finding]:
 
 
 def _square_metres(area: re.Match[str]) -> Decimal:
-    number, in_hectares = (
-        area["number"] or area["cell"],
-        (area["unit"] or area["head"]).lower() == "ha",
-    )
-    if "," in number or number.count(".") > 1 or not in_hectares:
+    number, unit = area["number"] or area["cell"], (area["unit"] or area["head"]).lower()
+    scale = {"h": 10_000, "a": 100}.get(unit[0], 1)
+    if "," in number or number.count(".") > 1 or scale == 1:
         number = re.sub(r"\.(?=\d{3}(?!\d))", "", number)
-    return Decimal(number.replace(" ", "").replace(",", ".")) * (10_000 if in_hectares else 1)
+    rest = int(area["ares"] or 0) * 100 + int(area["metres"] or 0)
+    return Decimal(number.replace(" ", "").replace(",", ".")) * scale + rest
 
 
 def _plain(value: Decimal) -> str:
