@@ -98,6 +98,7 @@ REFUSED = {
     "PDF": ("shop", lambda: pdf(1), "PDF"),
     "Chrome": ("shop", lambda: ITEM.replace("<html", '<html class="translated-ltr"'), "translated"),
     "Edge": ("shop", lambda: ITEM.replace("<title", '<title _msttexthash="1"'), "translated"),
+    "Edge, no title": ("ekw", lambda: '<table><td _msttexthash="1">MORTGAGE', "translated"),
     "unmarked UTF-16": ("notices", lambda: NOTICE.encode("utf-16-le"), "UTF-8"),
     "Western notice": ("notices", lambda: NOTICE.encode("cp1252", "replace"), "Polish letters"),
     "Western extract": ("krs", lambda: EXTRACT.encode("cp1252", "replace"), "Polish letters"),
@@ -126,6 +127,14 @@ def test_what_notepad_saves_reads_the_same(tmp_path, name, text, encoding):
         return json.dumps(reading.records[0].fields).replace(page.id, "")
 
     assert fields(text.replace("\n", "\r\n").encode(encoding)) == fields(text)
+
+
+def test_lots_are_found_on_a_page_that_is_laid_out_with_tables(tmp_path):
+    lots = "<table><tr><th>Lp.<th>Cena wywoławcza<tr><td>1<td>50 000 zł<tr><td>2<td>60 000 zł"
+    page = saved(tmp_path, f"<table><td><p>Przetarg</p>{lots}</table></table>")
+    [reading] = read_all(load_source("notices"), Dossier("", (page,))).values()
+    prices = [lot["starting_price"] for lot in reading.records[0].fields["lots"]]
+    assert prices == ["50000.00", "60000.00"]
 
 
 def test_a_long_flat_page_is_within_the_limits():

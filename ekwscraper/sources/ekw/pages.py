@@ -19,6 +19,8 @@ from ekwscraper.sources.ekw.number import find_numbers, is_valid
 from ekwscraper.sources.ekw.result import read_result, result_rows
 from ekwscraper.sources.ekw.section import Section, read_section
 
+_TRANSLATED = (" _msttexthash=", ' style="vertical-align: inherit;"><font ')
+
 PageKind = Literal["form", "result", "not_found", "section", "fragment", "other"]
 """A fragment is the tables of one or more sections, without the page around them."""
 
@@ -81,6 +83,10 @@ class _Reader:
 
     def read(self) -> None:
         tree, css, markers = self.tree, self.css, self.markers
+        # A paste lacks the marks by which a saved file is known to be translated.
+        if any(mark in self.page.raw.text for mark in _TRANSLATED):
+            message = "The browser has translated the page. Show the original."
+            raise _fetch("translated", Diagnosis.LOCALE, message)
         visit = tree.css_first(css.visit)
         self.page.visit = visit.attributes.get("value") if visit else None
         headers = [

@@ -89,7 +89,7 @@ def _marked_lots(region: LexborNode, text: str) -> Division:
     marked = [(node, [html_text(node)]) for node in region.css(portal.LOT)] or [
         (table, lots)
         for table in region.css("table")
-        if not table.css_first("td table") and (lots := table_lots(table))
+        if len(table.css("table")) == 1 and (lots := table_lots(table))
     ]
     lots = [lot for _, each in marked for lot in each]
     if len(lots) == 1:
