@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from ekwscraper.middlewares.conditional import is_stored
 from ekwscraper.middlewares.pages import page_of
 from ekwscraper.politeness.refusals import no_answer
 from ekwscraper.reading.catalogue.access import ASSET
@@ -20,6 +21,7 @@ class RawArchive(Component):
         page = page_of(response, ask.role)
         if ask.role not in _NEVER_HTML and (excess := excess_markup(page.text)):
             raise Unfetched(no_answer("too_large", Diagnosis.INCOMPLETE_PAGE, excess))
-        await self.spider.keep(page)
+        if not is_stored(request, page):
+            await self.spider.keep(page)
         ask.page = page
         return response

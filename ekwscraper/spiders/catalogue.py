@@ -78,7 +78,7 @@ class CatalogueSpider(ItemSpider):
         url: str | None = start
         while url:
             try:
-                page = await self.get(url, LISTING, stored=await self.refresh.published(url))
+                page = await self.get(url, LISTING, stored=await self.refresh.stored(url))
                 if page.status in GONE:
                     if walk.listing.parameter and url != start:
                         return

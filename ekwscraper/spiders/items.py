@@ -36,7 +36,7 @@ class ItemSpider(PageSpider):
     async def _items(
         self, urls: list[str], listing: RawPage | None, place: Place | None
     ) -> AsyncIterator[Case]:
-        for number, url in enumerate(urls):
+        async for url in self.refresh.looking_ahead(urls):
             if await self.refresh.defers(url, listing, place):
                 continue
             try:
@@ -45,7 +45,7 @@ class ItemSpider(PageSpider):
                 # Either may have changed since the other was fetched.
                 if place and any(v.check == CARD_MISMATCH for v in case.outcome.violations):
                     fresh = await self.get(place.url, LISTING)
-                    if all(other in self._cards(fresh) for other in urls[number:]):
+                    if all(other in self._cards(fresh) for other in urls[urls.index(url) :]):
                         listing = fresh
                     card = fresh if url in self._cards(fresh) else listing
                     case = await self._item(url, card, anew=True)
@@ -57,13 +57,14 @@ class ItemSpider(PageSpider):
     async def _item(self, url: str, listing: RawPage | None, anew: bool = False) -> Case:
         # Validators are not believed in a test of the site's word, nor once it has failed one.
         anew = anew or self.refresh.is_rechecked(url) or bool(self.refresh.contradicted)
-        page = await self.get(url, ITEM, stored=None if anew else await self.refresh.published(url))
+        page = await self.get(url, ITEM, stored=None if anew else await self.refresh.stored(url))
         return self._read(url, self.refresh.marked(url, page, listing), *filter(None, [listing]))
 
     async def _without_cards(self, urls: list[str]) -> AsyncIterator[Case]:
         """Takes the sitemap's word for the rest of a listing, until anything is amiss."""
         refresh, unmet = self.refresh, [url for url in urls if address(url) not in self.reached]
-        due = {url: None for url in unmet if not await refresh.defers(url, None, None)}
+        ahead = refresh.looking_ahead(unmet)
+        due = {url: None async for url in ahead if not await refresh.defers(url, None, None)}
         is_amiss = False
         for url, place in (await refresh.take_rechecks(self.keys) | due).items():
             if place:

@@ -24,7 +24,7 @@ from ekwscraper.reading.sitemap import read_sitemap
 from ekwscraper.runs.case import Case
 from ekwscraper.spiders.base import SourceSpider
 from ekwscraper.spiders.fetching import Unfetched
-from ekwscraper.store.rows import PageRef, Status
+from ekwscraper.store.rows import Status
 
 if TYPE_CHECKING:
     from ekwscraper.browser.renderer import Renderer
@@ -73,7 +73,7 @@ class PageSpider(SourceSpider):
         return cookies.jars[None]
 
     async def get(
-        self, url: str, role: str, checked: bool = True, stored: PageRef | None = None
+        self, url: str, role: str, checked: bool = True, stored: RawPage | None = None
     ) -> RawPage:
         """Every page of the site comes through here. Raises Unfetched.
 
@@ -87,7 +87,7 @@ class PageSpider(SourceSpider):
         fetch = partial(self._get, url, role, checked, stored)
         return await self.session.logged_in(fetch) if self.session else await fetch()
 
-    async def _get(self, url: str, role: str, checked: bool, stored: PageRef | None) -> RawPage:
+    async def _get(self, url: str, role: str, checked: bool, stored: RawPage | None) -> RawPage:
         definition = self.source.definition
         # A 304 speaks neither for what scripts add to a page, nor for who is logged in.
         is_dynamic = self.session or definition.browser.steps(role)

@@ -4,7 +4,7 @@ All that is remembered of a page, its validators and its `lastmod` too, lies in 
 record. So a run that is held or rolled back leaves nothing to be believed.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,6 +13,7 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 from ekwscraper.errors import UserError
+from ekwscraper.middlewares.conditional import VALIDATORS
 from ekwscraper.reading.catalogue import Catalogue
 from ekwscraper.reading.catalogue.urls import address
 from ekwscraper.reading.lastmod import is_settled
@@ -22,12 +23,14 @@ from ekwscraper.reading.source import Dossier
 from ekwscraper.runs.case import Case, validate
 from ekwscraper.runs.quarantine import waiting
 from ekwscraper.spiders.base import SourceSpider
+from ekwscraper.store.backend import batched
 from ekwscraper.store.rows import PageRef, Status, now
 
 MODES = ("full", "incremental", "auto")
 MARK = ":mark"
 """A digest of the page's `lastmod` and cursor. It is kept as a header that no site can send."""
 FEWEST_RECHECKS, MOST_RECHECKS, RECHECKS_ONE_IN = 2, 20, 100
+AHEAD = 24
 
 
 @dataclass(slots=True)
@@ -61,6 +64,7 @@ class Refresh:
         self.contradicted: list[str] = []
         """Those that looked so, and were not."""
         self._promised: dict[str, tuple[Record, ...]] = {}
+        self._ahead: dict[str, RawPage | None] = {}
         self._heard: set[str] = set()
         self._quarantined: set[str] = set()
         self._after_failure = self._has_rechecked = False
@@ -114,16 +118,33 @@ class Refresh:
     def hear_sitemap(self, urls: Mapping[str, str | None]) -> None:
         self.lastmods = {address(url): lastmod for url, lastmod in urls.items() if lastmod}
 
-    async def published(self, url: str) -> PageRef | None:
-        if (known := self.known.get(url)) is None:
-            return None
-        records = self._spider.store.records(self._source.name)
-        entry = await self._spider.offload(records.get, known.keys[0])
-        return entry.pages[0] if entry and entry.pages else None
+    async def looking_ahead(self, urls: Iterable[str]) -> AsyncIterator[str]:
+        """The URLs. One trip to the store fetches the pages of several for `stored`."""
+        for batch in batched(urls, AHEAD):
+            await self._look_up(batch)
+            for url in batch:
+                yield url
 
     async def stored(self, url: str) -> RawPage | None:
-        ref, spider = await self.published(url), self._spider
-        return (await spider.offload(spider.opened.pages.load, [ref]))[0] if ref else None
+        """The published page, if this crawl has a use for it."""
+        await self._look_up([url])
+        return self._ahead.get(url)
+
+    async def _look_up(self, urls: list[str]) -> None:
+        known = [url for url in urls if url in self.known]
+        if any(url not in self._ahead for url in known):
+            self._ahead = await self._spider.offload(self._load_pages, known)
+
+    def _load_pages(self, urls: list[str]) -> dict[str, RawPage | None]:
+        spider, keys = self._spider, {self.known[url].keys[0]: url for url in urls}
+        refs = {
+            keys[key]: ref
+            for key, entry in spider.store.records(self._source.name).get_many(keys).items()
+            for ref in entry.pages[:1]
+            if self._mode != "full" or VALIDATORS.keys() & ref.headers.keys()
+        }
+        pages = spider.opened.pages.load(refs.values())
+        return dict.fromkeys(urls) | dict(zip(refs, pages, strict=True))
 
     def marked(self, url: str, page: RawPage, listing: RawPage | None) -> RawPage:
         """The signs were read before the page was, so they can only be older than it."""
