@@ -1,5 +1,7 @@
 """Scrapy settings. Those that differ from Scrapy's defaults for safety say why."""
 
+from scrapy.settings import default_settings
+
 from ekwscraper.reading.limits import MAX_PAGE_BYTES
 
 BOT_NAME = "ekwscraper"
@@ -50,6 +52,12 @@ BREAKER_COOL_DOWN = 300
 # Both open a local port that runs code.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
+# Even switched off they would be imported, and one brings a web server with it.
+EXTENSIONS_BASE = {
+    path: order
+    for path, order in default_settings.EXTENSIONS_BASE.items()
+    if not path.endswith(("TelnetConsole", "RemoteControl"))
+}
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_MAXSIZE = MAX_PAGE_BYTES
 DOWNLOAD_TIMEOUT = 30

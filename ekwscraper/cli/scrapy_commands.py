@@ -1,5 +1,6 @@
 """Scrapy's own commands, from any folder."""
 
+import gc
 import os
 
 import typer
@@ -27,6 +28,7 @@ def check(context: typer.Context) -> None:
 
 
 def _scrapy(*arguments: str) -> None:
+    gc.set_threshold(10_000)  # At Python's 700, a fifth of the start-up looks for garbage.
     os.environ["SCRAPY_SETTINGS_MODULE"] = "ekwscraper.settings"
     from scrapy.cmdline import execute  # Not at the top: --help must not pay for Scrapy.
 

@@ -45,6 +45,7 @@ class Catalogue(Source[CatalogueDefinition]):
     def __init__(self, name: str, definition: CatalogueDefinition, parser_version: str) -> None:
         super().__init__(name, definition, parser_version)
         self._listings: dict[tuple[object, ...], Examination] = {}
+        self._memo = f"catalogue {name} {parser_version}"
 
     def place(self, page: RawPage) -> str | Violation:
         return self.check(page) or page.file or page.url
@@ -59,6 +60,8 @@ class Catalogue(Source[CatalogueDefinition]):
             return _gone(page, is_listed=len(dossier.pages) > 1)
         found = self.examine(page)
         origin = self._origin(dossier, page)
+        # Cases wait in batches, and a parsed tree takes twenty times the page's size.
+        page.memo.pop(self._memo, None)
         records, doubted, violations = [], [], list(found.violations)
         for row, fields in found.rows:
             flaws = _causes([*row.violations, *filter(None, _hear(row, origin).values())])
@@ -77,10 +80,9 @@ class Catalogue(Source[CatalogueDefinition]):
         """What the page holds by itself, before any witness from elsewhere is heard."""
         if page.role == LISTING:
             return self._listing(page)
-        memo = f"catalogue {self.name} {self.parser_version}"
-        if memo not in page.memo:
-            page.memo[memo] = self._examiner.examine(page)
-        found: Examination = page.memo[memo]
+        if self._memo not in page.memo:
+            page.memo[self._memo] = self._examiner.examine(page)
+        found: Examination = page.memo[self._memo]
         return found
 
     def explain(self, page: RawPage) -> Explanation:
