@@ -59,7 +59,10 @@ def dated_versions(records: Records) -> Iterator[Fields]:
             for version, following in zip_longest(versions, versions[1:]):
                 if version.entry is None:
                     continue
-                entry = version.entry if following else current.get(key, version.entry)
+                entry, present = version.entry, current.get(key)
+                # Unless a later version has been published while this was being read.
+                if not following and present and present.last_changed == entry.last_changed:
+                    entry = present
                 end = following and ("change" if following.entry else "removal")
                 if following and following.publication in rollbacks:
                     reason = f"Run {following.run} was rolled back."

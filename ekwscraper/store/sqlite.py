@@ -22,6 +22,12 @@ CREATE TABLE IF NOT EXISTS rows (
 """
 HERE = "FROM rows WHERE name = ? AND part = ?"
 WAIT_SECONDS = 30
+NEEDS_ROOM = " Check that its disk has room, then run the same command again."
+ADVICE = {
+    sqlite3.SQLITE_FULL: NEEDS_ROOM,
+    sqlite3.SQLITE_IOERR: NEEDS_ROOM,
+    sqlite3.SQLITE_BUSY: " A program is paused in the middle of a write: resume it, or end it.",
+}
 
 
 class Sqlite(Backend):
@@ -54,11 +60,8 @@ class Sqlite(Backend):
         except (sqlite3.DatabaseError, OSError) as error:
             if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise DamagedStore(f"{self._path}: {error}") from error
-            may_be_full = _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
-            advice = " Check that its disk has room, then run the same command again."
-            raise StoreError(
-                f"The store {self._path} cannot be used: {error}.{advice if may_be_full else ''}"
-            ) from error
+            advice = ADVICE.get(_code(error), "")
+            raise StoreError(f"The store {self._path} cannot be used: {error}.{advice}") from error
 
     def _query(self, sql: str, *values: object) -> list[tuple[str, bytes]]:
         with self._locked():

@@ -4,7 +4,7 @@ import os
 import shutil
 import signal
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count, islice
@@ -48,7 +48,9 @@ class Trap:
             if next(numbers) == self.at:
                 if self.torn and arguments and isinstance(rows := arguments[-1], dict):
                     write(store, *arguments[:-1], dict(islice(rows.items(), len(rows) // 2)))
-                os.kill(os.getpid(), self.sent)
+                # Paused in another thread's transaction, it would lock all others out of SQLite.
+                with getattr(store, "_lock", nullcontext()):
+                    signal.raise_signal(self.sent)
             return write(store, *arguments)
 
         return trapped
