@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ekwscraper.politeness.refusals import Stop, Unfetched, moment, no_answer
+from ekwscraper.politeness.refusals import Stop, moment, no_answer
 from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.store import Store
 from ekwscraper.store.backend import Table
@@ -40,7 +40,6 @@ class Circuit(Row):
     """Those within a day of the last."""
     trips: list[float] = Field(default_factory=list)
     """When it last went from closed to open. A failed probe is an opening, but no trip."""
-    probes: int = 0
     parser_version: str = ""
 
     def state(self, now: float) -> Literal["closed", "open", "half-open"]:
@@ -66,7 +65,6 @@ class Breaker:
             circuit.parser_version != parser_version
             or now >= min(circuit.until, circuit.cooled_at(cool_down))
         )
-        circuit.probes += self.is_probing
 
     @property
     def is_wary(self) -> bool:
@@ -89,37 +87,36 @@ class Breaker:
         raise Stop(no_answer("breaker_open", diagnosis, message))
 
     def ordered(self, subjects: Iterable[str]) -> list[str]:
-        """For a probe, the subject that has gone longest without failing comes first."""
+        """The best probe first: one that has not failed, and is far from those that have."""
         if not self.is_probing:
             return list(subjects)
-        places = {name: place for place, name in enumerate(self.circuit.misses)}
-        return sorted(subjects, key=lambda subject: places.get(_digest(subject), -1))
+        places = {name: n for n, name in enumerate([*self.circuit.excused, *self.circuit.misses])}
+        last_first = [*subjects][::-1]
+        return sorted(last_first, key=lambda subject: places.get(_digest(subject), -1))
 
-    def pass_over(self, subject: str) -> None:
-        """Raises Unfetched on every other probe, which must be a subject that has not failed.
-
-        Otherwise a listing page of nothing but bad items would hide the next page for ever.
-        """
-        is_due = self.is_probing and self.circuit.probes % 2 == 0
-        if is_due and (miss := self.circuit.misses.get(_digest(subject))):
-            message = f"It failed last time ({miss.cause}), so another page was the probe."
-            raise Unfetched(no_answer("passed_over", miss.diagnosis, message))
+    def postpones(self, subject: str) -> bool:
+        """A subject that may be bad for good is the probe only if there is no other."""
+        if not self.is_probing:
+            return False
+        name = _digest(subject)
+        return name in self.circuit.misses or name in self.circuit.excused
 
     def succeeded(self, subject: str) -> bool:
         """Returns whether the circuit changed, as does `failed`."""
         circuit = self.circuit
         if not (circuit.misses or circuit.excused) or self._is_shut:
             return False
-        before, name = circuit.excused, _digest(subject)
-        known = dict.fromkeys([*before, *circuit.misses] if self.is_probing else before)
+        name = _digest(subject)
+        if not circuit.misses and name not in circuit.excused:
+            return False
+        known = dict.fromkeys([*circuit.excused, *circuit.misses])
         circuit.excused = [other for other in known if other != name][-REMEMBERED:]
-        changed = bool(circuit.misses) or circuit.excused != before
-        circuit.misses, circuit.until, circuit.probes, self.is_probing = {}, None, 0, False
-        return changed
+        circuit.misses, circuit.until, self.is_probing = {}, None, False
+        return True
 
     def failed(self, subject: str, violation: Violation, now: float) -> bool:
         circuit, name = self.circuit, _digest(subject)
-        if violation.diagnosis is Diagnosis.NOT_PERMITTED or violation.check == "passed_over":
+        if violation.diagnosis is Diagnosis.NOT_PERMITTED:
             return False
         if self._is_shut or (name in circuit.excused and not self.is_probing):
             return False

@@ -98,8 +98,6 @@ class Conduct:
             time.time(),
         )
         self.breaker.check()
-        if self.breaker.is_probing:
-            await self._save_circuit()
         if terms.sha256:
             await self.check_terms()
 

@@ -174,13 +174,8 @@ class SourceSpider(Spider):
         return new
 
     async def recall(self, subject: str) -> tuple[RawPage, ...]:
-        """The subject's pages if this run already fetched them before it was interrupted.
-
-        Raises Unfetched for one that the breaker's probe passes over.
-        """
+        """The subject's pages if this run already fetched them before it was interrupted."""
         if subject not in self.opened.reusable:
-            if not self.source.lookup:
-                self.conduct.breaker.pass_over(subject)
             return ()
         return await self.offload(self.opened.recall, subject)
 

@@ -44,7 +44,7 @@ class CatalogueSpider(ItemSpider):
         part = self.source.definition.item_urls or ""
         if not (urls := [url for url in sitemap if part in url]):
             raise no_sitemap(f"Of the sitemap's {len(sitemap)} URLs, none holds {part}.")
-        async for case in self._items(await self._new(urls), None, None):
+        async for case in self._listed(urls, None, None):
             yield case
         async for case in self._settle_deferred():
             yield case
@@ -52,11 +52,14 @@ class CatalogueSpider(ItemSpider):
 
     async def _by_listing(self, listing: Listing) -> AsyncIterator[Case]:
         self.refresh.hear_sitemap(sitemap := await self._trusted_sitemap())
-        walks = []
-        for start in listing.start:
-            walks.append(walk := Walk(listing))
-            async for case in self._walk(walk, self.absolute(start), sitemap):
-                yield case
+        for is_first in True, False:
+            walks = [Walk(listing) for _ in listing.start]
+            stand_in = sitemap if is_first else {}
+            for start, walk in zip(listing.start, walks, strict=True):
+                async for case in self._walk(walk, self.absolute(start), stand_in):
+                    yield case
+            if not (is_first and listing.items and await self._may_have_slipped(walks, sitemap)):
+                break
         async for case in self._settle_deferred():
             yield case
         if self.is_counted:
@@ -91,12 +94,41 @@ class CatalogueSpider(ItemSpider):
                 return
             yield await self._noted(self._read(url, page))
             found, place = self.source.examine(page), Place(url, PageRef.of(page))
-            async for case in self._items(await self._new(self._cards(page)), page, place):
+            async for case in self._listed(self._cards(page), page, place):
                 yield case
             if (url := walk.follow(url, found)) and (census := self._census(walk, sitemap)):
                 async for case in self._without_cards(census):
                     yield case
                 url = None if self.is_counted else url
+
+    async def _may_have_slipped(self, walks: list[Walk], sitemap: Iterable[str]) -> bool:
+        """When an item goes from a page that was read, another moves there from one that was not.
+
+        If a new item keeps the total as it was, the only sign is a published one that is unmet.
+        """
+        if self.is_counted or any(walk.is_broken for walk in walks):
+            return False
+        if any(walk.has_shifted for walk in walks):
+            return True
+        pages = sum(walk.pages for walk in walks)
+        has_witness = any(address(url) in self.reached for url in sitemap)
+        if has_witness or pages == len(walks) or not all(walk.is_proved for walk in walks):
+            return False
+        if len(unmet := self._unmet()) > pages:
+            return True  # Walking again is cheaper than asking for each.
+        for url in unmet:
+            if not ((case := await self._probe(url)) and case.outcome.not_found):
+                return True
+        return False
+
+    def _unmet(self) -> list[str]:
+        """The published items that no listing led to."""
+        return [
+            url
+            for url, known in self.refresh.known.items()
+            if not (address(url) in self.reached or self.keys.issuperset(known.keys))
+            and same_site(url, self.base_url)
+        ]
 
     def _census(self, walk: Walk, sitemap: Iterable[str]) -> list[str] | None:
         """All the items, if the listing's first pages show that the sitemap can stand in for it."""
@@ -123,10 +155,7 @@ class CatalogueSpider(ItemSpider):
     async def _ask_after_the_unmet(self) -> AsyncIterator[Case]:
         """Without proof that the crawl was complete, only its own 404 removes a record."""
         still_there = 0
-        for url, known in self.refresh.known.items():
-            is_met = address(url) in self.reached or self.keys.issuperset(known.keys)
-            if is_met or not same_site(url, self.base_url):
-                continue
+        for url in self._unmet():
             case = await self._probe(url)
             if case and case.outcome.not_found:
                 yield case

@@ -26,12 +26,23 @@ class ItemSpider(PageSpider):
         self.all_read = True
         self.is_counted = False
         """The sitemap has stood in for the rest of the listing."""
+        self._postponed: dict[str, Place | None] = {}
+        """The items that have failed before, while the breaker's probe is due."""
 
     async def _new(self, urls: Iterable[str]) -> list[str]:
         named = {address(url): url for url in urls}
         new = await self.expect([url for item, url in named.items() if item not in self.reached])
         self.reached.update(named)
         return new
+
+    async def _listed(
+        self, urls: Iterable[str], listing: RawPage | None, place: Place | None
+    ) -> AsyncIterator[Case]:
+        new = await self._new(urls)
+        self._postponed |= dict.fromkeys(filter(self.conduct.breaker.postpones, new), place)
+        due = [url for url in new if url not in self._postponed]
+        async for case in self._items(due, listing, place):
+            yield case
 
     async def _items(
         self, urls: list[str], listing: RawPage | None, place: Place | None
@@ -96,7 +107,8 @@ class ItemSpider(PageSpider):
         ):
             self._warn("no_lastmod", "The site gives no lastmod or cursor, so all was fetched.")
         refresh.is_incremental = False
-        async for case in self._fetch_after_all(await refresh.take_rechecks(self.keys)):
+        postponed = {u: self._postponed[u] for u in self.conduct.breaker.ordered(self._postponed)}
+        async for case in self._fetch_after_all(await refresh.take_rechecks(self.keys) | postponed):
             yield case
         if refresh.contradicted and (lies := refresh.unexplained(await self._trusted_sitemap())):
             message = f"{len(lies)} of the pages that the site called unchanged had changed"

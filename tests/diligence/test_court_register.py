@@ -207,7 +207,8 @@ def test_crawl_asks_p_then_s_and_a_stale_record_vouches_for_nothing(product):
         ]
         assert [r["status"] for r in product.export("krs")] == ["active", "active", "struck_off"]
         api.faults = {A: MAINTENANCE}
-        assert product.crawl("krs", server.url, numbers=f"{A},{B}", extract="full").code == 3
+        asked_for = {"numbers": f"{A},{B}", "extract": "full"}
+        assert product.crawl("krs", server.url, "-sRETRY_PATIENCE=0", **asked_for).code == 3
     stale, fresh, _ = product.export("krs")
     assert (stale["status"], stale["in_bankruptcy"]) == ("uncertain", None)
     assert (fresh["in_bankruptcy"], len(fresh["history"]["entries"])) == (False, 2)

@@ -1,7 +1,7 @@
 import pytest
 
 from ekwscraper.politeness.breaker import Breaker, Circuit
-from ekwscraper.politeness.refusals import Stop, Unfetched, not_permitted
+from ekwscraper.politeness.refusals import Stop, not_permitted
 from ekwscraper.reading.outcome import Diagnosis, Violation
 from ekwscraper.sandbox.server import Reply, serving
 from ekwscraper.sandbox.shop import Shop
@@ -14,19 +14,20 @@ BROKEN = Violation("missing", Diagnosis.LAYOUT_CHANGED, "Private words.")
 def run(circuit, now, subjects, bad, parser="1"):
     """The subjects that a crawl fetches, a listing page of eight at a time."""
     breaker, fetched = Breaker(circuit, parser, 5, 300, now), []
+
+    def fetch(subjects):
+        for subject in subjects:
+            breaker.check()
+            fetched.append(subject)
+            breaker.failed(subject, BROKEN, now) if subject in bad else breaker.succeeded(subject)
+
+    postponed = []
     try:
         for start in range(0, len(subjects), 8):
-            for subject in breaker.ordered(subjects[start : start + 8]):
-                try:
-                    breaker.pass_over(subject)
-                except Unfetched:
-                    continue
-                breaker.check()
-                fetched.append(subject)
-                if subject in bad:
-                    breaker.failed(subject, BROKEN, now)
-                else:
-                    breaker.succeeded(subject)
+            page = breaker.ordered(subjects[start : start + 8])
+            postponed += filter(breaker.postpones, page)
+            fetch(subject for subject in page if subject not in postponed)
+        fetch(breaker.ordered(postponed))
     except Stop as stop:
         assert stop.violation.diagnosis is Diagnosis.LAYOUT_CHANGED
     return fetched
@@ -64,6 +65,33 @@ def test_subjects_that_are_bad_for_good_are_left_behind(bad):
     circuit = Circuit()
     assert any("k11" in run(circuit, hour * 3600, KEYS, bad) for hour in range(12))
     assert run(circuit, 13 * 3600, KEYS, bad) == KEYS
+
+
+def test_five_bad_subjects_at_the_start_cost_a_daily_crawl_one_day():
+    circuit = Circuit()
+    assert [len(run(circuit, day * 86400, KEYS, KEYS[:5])) for day in range(4)] == [5, 12, 12, 12]
+
+
+def test_a_resumed_run_meets_its_scattered_failures_in_a_row():
+    circuit, bad = Circuit(), KEYS[::2]
+    run(circuit, 0, KEYS, bad)
+    assert run(circuit, 60, bad, bad) == bad and circuit.state(60) == "closed"
+
+
+def test_a_mended_site_loses_no_item_to_earlier_probes(product):
+    def site(request):
+        return Reply(status=404) if request.path in gone else shop(request)
+
+    shop = Shop(items=30)
+    paths = [item.path for item in shop.products]
+    gone = {paths[1], *paths[19:24]}
+    with serving(site) as server:
+        assert product.crawl("shop", server.url).code == 5
+        gone = {*paths}
+        assert product.crawl("shop", server.url, "-sBREAKER_COOL_DOWN=0").code == 5
+        gone = {paths[1]}
+        assert product.crawl("shop", server.url, "-sBREAKER_COOL_DOWN=0").code == 3
+    assert len(product.export("shop")) == 29
 
 
 def test_a_broken_layout_costs_a_handful_of_requests(product):

@@ -54,5 +54,5 @@ def test_sound_first_pages_do_not_keep_the_breaker_closed(product, viewer):
         command = crawl_command("ekw", server.url, numbers=",".join(numbers))
         assert (product.run(*command).code, searches(viewer)) == (5, numbers[:5])
         assert product.run(*command, "-s", "BREAKER_COOL_DOWN=0").code == 3
-    assert searches(viewer) == [*numbers[5:], *numbers[:5]]
+    assert searches(viewer) == [*reversed(numbers[5:]), *numbers[:5]]
     assert_published(product.export("ekw"), [viewer.registers[n] for n in numbers[5:]])

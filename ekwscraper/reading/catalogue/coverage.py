@@ -97,6 +97,12 @@ class Walk:
         return is_steady and bool(page.is_last or page.is_empty or page.page_count)
 
     @property
+    def has_shifted(self) -> bool:
+        """Whether it fell short in a way that items which came or went meanwhile would explain."""
+        has_moved = len(self._totals) > 1 or sum(self._sizes) != len(self.items)
+        return has_moved and self.fault is not None and not self._loop
+
+    @property
     def pages(self) -> int:
         return len(self._visited)
 
