@@ -188,7 +188,9 @@ class Tab:
             try:
                 return self._judged(wish, await self._relay.fetch(wish), is_main)
             except Unfetched as failure:
-                if failure.violation.check in _UNLISTED and not is_main:
+                # Pages embed others' scripts and frames. What their own scripts ask for is data.
+                is_embedded = not is_main and wish.kind not in ("xhr", "fetch")
+                if failure.violation.check in _UNLISTED and is_embedded:
                     self._unlisted.add(str(site_of(wish.url)))
                 else:
                     self._lacks(wish, failure.violation.message)

@@ -27,8 +27,9 @@ def shop(chromium):
 
 def browser_of(running):
     """The one that this test's own crawl has started."""
-    family = psutil.Process(running.process.pid).children(recursive=True)
-    return next(p for p in family if "--remote-debugging-pipe" in " ".join(p.cmdline()))
+    *_, driver = psutil.Process(running.process.pid).children()
+    (browser,) = driver.children()
+    return browser
 
 
 def test_the_truth_through_a_killed_and_a_hung_browser(product, chromium):
@@ -103,24 +104,25 @@ def test_the_gate_covers_all_that_a_page_can_ask_for(product, shop):
         other.get_request = lambda: connections.append(1) or accept()
         shop.script += """;
             const other = "%s", quiet = promise => promise.catch(() => {});
-            quiet(fetch(other + "/fetch", {mode: "no-cors"}));
-            quiet(fetch("/away"));
+            if (location.pathname.endsWith("1")) quiet(fetch(other + "/fetch", {mode: "no-cors"}));
+            document.body.append(Object.assign(document.createElement("script"), {src: "/away"}));
             navigator.sendBeacon(other + "/beacon");
             open(other + "/popup"); open("/popup");
             new WebSocket(other.replace("http", "ws")); new WebSocket(`ws://${location.host}/ws`);
             new EventSource(other + "/events");
             quiet(navigator.serviceWorker.register("/worker.js"));
             new Worker(URL.createObjectURL(new Blob([
-                `fetch("${other}/w"); new WebSocket("${other}".replace("http", "ws"))`
+                `new WebSocket("${other}".replace("http", "ws")); importScripts("${other}/w")`
             ])));
             document.body.insertAdjacentHTML("beforeend", `<iframe src="${other}/frame"></iframe>
                 <link rel=preconnect href="${other}"><link rel=prefetch href="${other}/pre">`);
         """.replace("%s", other.url)
         away = Reply(status=302, headers={"Location": f"{other.url}/redirected"})
         shop.meddle = lambda request: away if request.path == "/away" else None
-        assert product.crawl("scriptshop", shop.url).code == 0
-    assert fresh(product, "scriptshop") == shop.truth()
-    assert (connections, len(asked(shop, "/away"))) == ([], 4)
+        done = product.crawl("scriptshop", shop.url)
+    assert (done.code, "not one of this source's hosts" in done.text) == (3, True)
+    assert fresh(product, "scriptshop") == shop.truth()[::2]
+    assert connections == [] and asked(shop, "/away")
     assert asked(shop, ("/popup", "/ws", "/worker")) == []
 
 
