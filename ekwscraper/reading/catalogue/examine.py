@@ -20,6 +20,7 @@ from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition, Layout, Listing
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.extract import Extraction, check_no_row_is_missed
+from ekwscraper.reading.catalogue.furniture import own
 from ekwscraper.reading.catalogue.guard import guard
 from ekwscraper.reading.catalogue.listing import ListingPage
 from ekwscraper.reading.catalogue.model import record_model
@@ -150,7 +151,7 @@ class Examiner:
             return found
         part = "within"
         try:
-            regions = select(layout.within, document.root)
+            regions = own(select(layout.within, document.root), document.root)
             if len(regions) != 1:
                 check = "count" if regions else "missing"
                 raise changed(check, f"{layout.within} matches {len(regions)} times, not once.")

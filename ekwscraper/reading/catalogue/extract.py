@@ -181,7 +181,7 @@ class Extraction:
         return _distinct(rows, spec)
 
     def _positions(self, spec: FieldSpec, grid: tables.Grid) -> dict[str, int]:
-        found = [plain(values.text(header)) for header in grid.headers]
+        found = [plain(values.text(header).strip(furniture.SORT_MARKS)) for header in grid.headers]
         wanted = {plain(header): column for header, column in spec.columns.items()}
         unknown = any(
             not furniture.is_spare_column(header, [cells[position] for cells in grid.rows])

@@ -22,12 +22,14 @@ _PRAISE = re.compile(
     r"\b(?:(?:you )?save|oszczędzasz|sie sparen):? \S*\d\S*(?: ?[^\w\s]| zł)?|\d\d? ?% off\b"
     r"|\b(?:(?:on )?sale|new|now|hot|top|deal|best ?seller|(?:special )?offer|reduced"
     r"|(?:our|current|sale|best) price|(?:free|plus|excl\.) (?:shipping|delivery)"
+    r"|add to (?:cart|basket)|buy(?: now)?|qty|quantity|(?:dodaj )?do koszyka|in den warenkorb"
     r"|nowość|promocja|wyprzedaż|hit|okazja|darmowa dostawa"
     r"|neu|angebot|reduziert|zzgl\. versand(?:kosten)?|versandkostenfrei)\b!?",
     re.IGNORECASE,
 )
 _QUANTITY = re.compile(r"\d[.,]\d\d\b|[%$€£]|zł")
-_TITLES = frozenset({"caption", "h2", "h3", "h4", "h5", "h6"})
+_TITLES = frozenset({"caption", "thead", "h2", "h3", "h4", "h5", "h6"})
+SORT_MARKS = "▲▼△▽▴▾↑↓↕⇅"
 
 
 def around(node: Node, scope: Node) -> Iterator[Node]:
@@ -54,7 +56,10 @@ def without_praise(text: str) -> str:
 
 def is_plain_title(node: Node, text: str) -> bool:
     """A table's title, unless it may say what the prices are for."""
-    is_title = any(holder.tag in _TITLES for holder in lineage(node))
+    is_title = any(
+        holder.tag in _TITLES or (holder.tag == "th" and "colspan" in holder.attrs)
+        for holder in lineage(node)
+    )
     return is_title and not (re.search(r"\d", text) or PRICES.search(text) or SAYS_NET.search(text))
 
 
