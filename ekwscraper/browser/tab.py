@@ -16,7 +16,8 @@ from ekwscraper.politeness.refusals import Unfetched
 from ekwscraper.reading.catalogue.access import Browser, Steps
 from ekwscraper.reading.catalogue.examine import GONE
 from ekwscraper.reading.catalogue.selector import is_xpath, select
-from ekwscraper.reading.page import MAX_PAGE_BYTES, RawPage
+from ekwscraper.reading.limits import MAX_PAGE_BYTES, excess_markup
+from ekwscraper.reading.page import RawPage
 
 POLL_SECONDS, GROWTH_SECONDS = 0.025, 0.5
 STALL_SHARE = 1 / 6
@@ -146,7 +147,7 @@ class Tab:
             self._is_parsed = False
             return
         body = f"<!doctype html>{html}".encode(self.page.encoding, "xmlcharrefreplace")
-        if len(body) > MAX_PAGE_BYTES:
+        if len(body) > MAX_PAGE_BYTES or excess_markup(html):
             raise GaveUp("The page has grown larger than a stored page may be.")
         self.page = replace(self.page, body=body)
 

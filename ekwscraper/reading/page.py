@@ -9,8 +9,6 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from ekwscraper.reading.limits import MAX_PAGE_BYTES as MAX_PAGE_BYTES
-
 
 @dataclass(frozen=True)
 class RawPage:
