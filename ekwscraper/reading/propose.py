@@ -11,7 +11,8 @@ from itertools import islice
 
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.fields import plain
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage, select, text_of
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
+from ekwscraper.reading.catalogue.selector import select
 
 _MAX_HOLDERS = 12
 _MAX_ANCESTORS = 6

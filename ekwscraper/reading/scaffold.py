@@ -19,7 +19,8 @@ from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.guard import guard
-from ekwscraper.reading.catalogue.selector import Match, lineage, select, texts
+from ekwscraper.reading.catalogue.nodes import Match, lineage, texts
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.examples import IDENTIFIER, NOTATIONS, Sought, Spec
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.propose import own_name

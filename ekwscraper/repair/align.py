@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from itertools import islice
 
 from ekwscraper.reading.catalogue.document import Document
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage
 
 MIN_RESEMBLANCE, MIN_OVERLAP = 0.2, 0.6
 

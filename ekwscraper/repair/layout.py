@@ -9,7 +9,7 @@ from ekwscraper.reading.catalogue import Catalogue
 from ekwscraper.reading.catalogue.definition import Layout
 from ekwscraper.reading.catalogue.examine import LISTING
 from ekwscraper.reading.catalogue.fields import NUMBERS, FieldSpec
-from ekwscraper.reading.catalogue.selector import Node
+from ekwscraper.reading.catalogue.nodes import Node
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.propose import Proposal
 from ekwscraper.reading.source import Dossier

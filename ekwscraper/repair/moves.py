@@ -9,7 +9,8 @@ from typing import Literal
 
 from ekwscraper.reading.catalogue import tables
 from ekwscraper.reading.catalogue.fields import plain
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage, select, text_of
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.propose import Proposal
 from ekwscraper.repair.align import Holder, Pairing, squeezed

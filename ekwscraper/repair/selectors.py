@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice, product
 
-from ekwscraper.reading.catalogue.selector import Node, is_xpath, lineage, select
+from ekwscraper.reading.catalogue.nodes import Node, lineage
+from ekwscraper.reading.catalogue.selector import is_xpath, select
 from ekwscraper.reading.propose import Proposal, candidates
 from ekwscraper.repair.align import Holder, Pairing, names_of
 

@@ -7,7 +7,8 @@ from ekwscraper.reading.catalogue.access import UNFINISHED, Login, Steps
 from ekwscraper.reading.catalogue.definition import Contract, Marker
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.fields import plain
-from ekwscraper.reading.catalogue.selector import select, text_of, texts
+from ekwscraper.reading.catalogue.nodes import text_of, texts
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Diagnosis, Failure, Violation
 from ekwscraper.reading.page import RawPage
 

@@ -7,7 +7,7 @@ from math import ceil
 from ekwscraper.reading.catalogue.definition import Listing
 from ekwscraper.reading.catalogue.examine import Examination
 from ekwscraper.reading.catalogue.listing import ListingPage
-from ekwscraper.reading.catalogue.selector import text_of
+from ekwscraper.reading.catalogue.nodes import text_of
 from ekwscraper.reading.catalogue.urls import address
 from ekwscraper.reading.limits import MAX_LISTING_PAGES
 from ekwscraper.reading.outcome import Diagnosis, Violation

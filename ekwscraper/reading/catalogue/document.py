@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage, texts
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, texts
 from ekwscraper.reading.page import RawPage
 
 _HIDING = r"display\s*:\s*none|visibility\s*:\s*hidden|(?:opacity|font-size)\s*:\s*0(?![.\d])"

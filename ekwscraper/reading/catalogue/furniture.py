@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ekwscraper.reading.catalogue.labels import PRICES, SAYS_NET
-from ekwscraper.reading.catalogue.selector import Match, Node, describe, lineage, text_of, texts
+from ekwscraper.reading.catalogue.nodes import Match, Node, describe, lineage, text_of, texts
 
 _OTHERS = re.compile(
     r"related|recommend|similar|(?:up|cross)[-_]?sell|also[-_]|recently|polecan|podobn", re.I

@@ -7,8 +7,9 @@ from ekwscraper.reading.catalogue import furniture
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
 from ekwscraper.reading.catalogue.labels import GROSS, PRICES, SAYS_NET, TAX_WORDS, without_label
+from ekwscraper.reading.catalogue.nodes import Match, Node, describe, texts
 from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted
-from ekwscraper.reading.catalogue.selector import Match, Node, describe, select, texts
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Refusal
 
 _SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*(?:[-−–] ?\d\d? ?%\)?)?")

@@ -7,8 +7,8 @@ from decimal import Decimal
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec
+from ekwscraper.reading.catalogue.nodes import text_of
 from ekwscraper.reading.catalogue.refusals import implausible, misidentified, placed, quoted
-from ekwscraper.reading.catalogue.selector import text_of
 from ekwscraper.reading.catalogue.urls import address, url_words, words
 from ekwscraper.reading.catalogue.witnesses import CARD_MISMATCH, Origin, Verdicts, mismatch
 from ekwscraper.reading.outcome import Refusal

@@ -8,8 +8,9 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 
 from ekwscraper.reading.catalogue.definition import Listing
 from ekwscraper.reading.catalogue.document import Document, resolve
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
 from ekwscraper.reading.catalogue.refusals import changed, placed, quoted
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage, select, text_of
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.urls import url_words
 from ekwscraper.reading.outcome import Refusal, Violation
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ekwscraper.reading.catalogue.selector import Match, Node, lineage
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage
 
 Item = dict[str, Any]
 """Properties by name: an item, a list, or a `Match` that holds a plain value."""

@@ -4,8 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ekwscraper.reading.catalogue.fields import plain
+from ekwscraper.reading.catalogue.nodes import Match, Node, text_of, texts
 from ekwscraper.reading.catalogue.refusals import changed, quoted
-from ekwscraper.reading.catalogue.selector import Match, Node, text_of, texts
 
 
 class Pair(NamedTuple):

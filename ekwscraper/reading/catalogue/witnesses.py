@@ -8,6 +8,7 @@ from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec
 from ekwscraper.reading.catalogue.listing import Card, ListingPage
+from ekwscraper.reading.catalogue.nodes import Match
 from ekwscraper.reading.catalogue.refusals import (
     changed,
     implausible,
@@ -15,7 +16,7 @@ from ekwscraper.reading.catalogue.refusals import (
     placed,
     quoted,
 )
-from ekwscraper.reading.catalogue.selector import Match, select
+from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.urls import url_words, words
 from ekwscraper.reading.outcome import Refusal, Violation
 

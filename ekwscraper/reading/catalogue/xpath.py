@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from ekwscraper.reading.catalogue.selector import Finder, Match, Node
+from ekwscraper.reading.catalogue.nodes import Finder, Match, Node
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
