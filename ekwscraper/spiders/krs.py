@@ -98,11 +98,13 @@ class EntitySpider(SourceSpider):
     def _candidates(self, today: date) -> dict[str, Unlisted]:
         entries = self.opened.store.records(self.source.name).get_many(self.numbers)
         noted, candidates = self._unlisted.get_many(entries), {}
+        version = self.source.parser_version
         for number, entry in entries.items():
             known, verified = noted.get(number), entry.last_verified
             if known is None or known.verified != verified:
                 known = Unlisted(verified=verified, until=verified.astimezone(WARSAW).date())
-            is_sound = entry.doubt is None and entry.options == self.options
+            read_as_now = (entry.options, entry.parser_version) == (self.options, version)
+            is_sound = read_as_now and not (entry.doubt or entry.incomplete)
             if (
                 is_sound
                 and number not in self.opened.reusable
