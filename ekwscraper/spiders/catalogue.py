@@ -52,13 +52,12 @@ class CatalogueSpider(ItemSpider):
 
     async def _by_listing(self, listing: Listing) -> AsyncIterator[Case]:
         self.refresh.hear_sitemap(sitemap := await self._trusted_sitemap())
-        for is_first in True, False:
+        for again in False, True:
             walks = [Walk(listing) for _ in listing.start]
-            stand_in = sitemap if is_first else {}
             for start, walk in zip(listing.start, walks, strict=True):
-                async for case in self._walk(walk, self.absolute(start), stand_in):
+                async for case in self._walk(walk, self.absolute(start), sitemap, again):
                     yield case
-            if not (is_first and listing.items and await self._may_have_slipped(walks, sitemap)):
+            if again or not await self._may_have_slipped(walks, sitemap):
                 break
         async for case in self._settle_deferred():
             yield case
@@ -77,7 +76,9 @@ class CatalogueSpider(ItemSpider):
             async for case in self._ask_after_the_unmet():
                 yield case
 
-    async def _walk(self, walk: Walk, start: str, sitemap: Iterable[str]) -> AsyncIterator[Case]:
+    async def _walk(
+        self, walk: Walk, start: str, sitemap: Iterable[str], again: bool
+    ) -> AsyncIterator[Case]:
         url: str | None = start
         while url:
             try:
@@ -92,11 +93,15 @@ class CatalogueSpider(ItemSpider):
                 if not (self.reached or self.keys) and len(walk.listing.start) == 1:
                     raise
                 return
-            yield await self._noted(self._read(url, page))
+            case = self._read(url, page)
+            is_news = any(record.key not in self.keys for record in case.outcome.records)
+            if not again or is_news or case.outcome.violations:
+                yield await self._noted(case)
             found, place = self.source.examine(page), Place(url, PageRef.of(page))
             async for case in self._listed(self._cards(page), page, place):
                 yield case
-            if (url := walk.follow(url, found)) and (census := self._census(walk, sitemap)):
+            url = walk.follow(url, found)
+            if url and not again and (census := self._census(walk, sitemap)):
                 async for case in self._without_cards(census):
                     yield case
                 url = None if self.is_counted else url
@@ -114,6 +119,8 @@ class CatalogueSpider(ItemSpider):
         has_witness = any(address(url) in self.reached for url in sitemap)
         if has_witness or pages == len(walks) or not all(walk.is_proved for walk in walks):
             return False
+        if not walks[0].listing.items:
+            return not all(self.keys.issuperset(k.keys) for k in self.refresh.known.values())
         if len(unmet := self._unmet()) > pages:
             return True  # Walking again is cheaper than asking for each.
         for url in unmet:

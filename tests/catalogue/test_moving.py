@@ -22,3 +22,26 @@ def test_no_item_slips_between_pages_while_the_total_stays_the_same(product):
             assert product.crawl("shop", server.url).code == 0
             exported = {record["sku"] for record in product.export("shop")}
             assert exported >= {item.sku for item in shop.products}
+
+
+def test_no_row_slips_between_the_pages_that_hold_the_records(product):
+    def site(request):
+        if request.path != "/rows":
+            return Reply(status=404)
+        number = int(request.query.get("page", 1))
+        if number == 2 and going:
+            rows.remove(going.pop())
+        shown = "".join(f"<p><b>{row}</b></p>" for row in rows[3 * number - 3 : 3 * number])
+        more = f"<a rel=next href=/rows?page={number + 1}>Next</a>"
+        return Reply(f"<html>{shown}{more if rows[3 * number :] else '<hr>'}</html>")
+
+    rows, going = [*"abcdefgh"], []
+    listing = "listing: {start: /rows, next: a, last: hr}"
+    product.configure(
+        "selectors/rows.yaml", f"key: n\n{listing}\npage: {{each: p, fields: {{n: b}}}}"
+    )
+    with serving(site) as server:
+        assert product.crawl("rows", server.url).code == 0
+        going.append("a")
+        assert product.crawl("rows", server.url).code == 0
+    assert {record["n"] for record in product.export("rows")} >= {*rows}
