@@ -13,7 +13,8 @@ from pydantic import BaseModel, ValidationError
 from ekwscraper.errors import DamagedStore
 from ekwscraper.reading.outcome import Fields
 
-BATCH = 500
+BATCH = 128
+"""Rows at a time. A register takes about 50 KB once parsed, and a change holds two."""
 SEPARATOR = "\x01"
 """Joins the parts of a key. It sorts before all text, so joined keys keep the first's order."""
 UNFINISHED = 0
