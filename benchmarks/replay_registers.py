@@ -8,36 +8,20 @@ Usage: python benchmarks/replay_registers.py [--registers 10000] [--samples SAMP
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
+from harness import product
 
 from ekwscraper.config import bundled_files
 from ekwscraper.reading.page import RawPage
 from ekwscraper.sandbox.viewer import invent, render
-from ekwscraper.store import Store, open_store
+from ekwscraper.store import Store
+from ekwscraper.store.sqlite import Sqlite
 
 OLD, NEW = "csTTytul", "sectionTitle"
-
-
-def timed(*arguments: str, expect: int) -> str:
-    started, cpu, peak = time.monotonic(), sum(os.times()[2:4]), 0
-    command = [sys.executable, "-c", "from ekwscraper.cli import main; main()", *arguments]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-    if process.returncode != expect:
-        sys.exit(f"{arguments[0]} exited {process.returncode}, not {expect}.")
-    seconds, cpu = time.monotonic() - started, sum(os.times()[2:4]) - cpu
-    return f"{seconds:.0f} s ({cpu:.0f} s of CPU), {peak / 2**20:.0f} MB in the main process"
 
 
 def stored_share(store: Store, source: str, size: int) -> str:
@@ -75,17 +59,14 @@ def main() -> None:
     args = parser.parse_args()
     with TemporaryDirectory() as folder:
         home, saved = Path(folder, "home"), Path(folder, "saved")
-        for name in [name for name in os.environ if name.startswith(("EKWSCRAPER_", "SENTRY_"))]:
-            del os.environ[name]
-        os.environ["EKWSCRAPER_HOME"] = str(home)
         saved.mkdir()
         truth = save(saved, args.registers)
-        print("import into the quarantine:", timed("import", "ekw", str(saved), expect=4))
+        print("import into the quarantine:", product(home, "import", "ekw", str(saved), expect=4))
         text = bundled_files("selectors")["ekw"].read_text(encoding="utf-8")
         (home / "selectors").mkdir()
         (home / "selectors/ekw.yaml").write_text(text.replace(OLD, NEW), encoding="utf-8")
-        print(f"replay of {len(truth):,} registers:", timed("replay", "ekw", expect=0))
-        with open_store() as store:
+        print(f"replay of {len(truth):,} registers:", product(home, "replay", "ekw"))
+        with Store(Sqlite(home / "store.sqlite3")) as store:
             read = {e.key: e.fields["encumbrances"] for e in store.records("ekw").all()}
             print(f"right verdicts: {sum(read.get(key) == truth[key] for key in truth):,}")
             print(

@@ -14,7 +14,7 @@ class Shop:
     def __init__(self, items: int = 48, seed: int = 1) -> None:
         self.items = items
         self.seed = seed
-        self.day = 0
+        self.day = self._last = 0
         self._lock = threading.Lock()
         self.set()
 
@@ -56,8 +56,17 @@ class Shop:
             number = request.query.get("page", "1")
             if number.isdecimal() and 0 <= (int(number) - 1) * pages.PAGE_SIZE < len(self.products):
                 return Reply(pages.listing(self.products, int(number)))
-        product = next((p for p in self.products if p.path == request.path), None)
+        product = self._product_at(request.path)
         return Reply(pages.item(product)) if product else Reply("Not found", 404)
+
+    def _product_at(self, path: str) -> stock.Product | None:
+        """The search starts at the last one found, so a crawl of a large shop stays quick."""
+        count = len(self.products)
+        for place in (step % count for step in range(self._last, self._last + count)):
+            if self.products[place].path == path:
+                self._last = place
+                return self.products[place]
+        return None
 
     def __call__(self, request: Request) -> Reply:
         with self._lock:
