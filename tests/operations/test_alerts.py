@@ -18,7 +18,7 @@ from ekwscraper.sandbox.shop import Shop, rewrite
 from ekwscraper.sandbox.viewer import Fault, Person, Viewer, clean, save
 from ekwscraper.store.rows import Run
 from tests.ekw_flow.truth import NOW
-from tests.ledger import LOOKUP, Pages
+from tests.ledger import LOOKUP, Ledger, Pages
 from tests.mongodb import free_port
 
 NO_WAITING = ("-s", "RETRY_PATIENCE=0", "-s", "BREAKER_COOL_DOWN=0")
@@ -148,6 +148,11 @@ def test_pages_that_are_imported_one_at_a_time_are_no_incident(product, receiver
     assert receiver.bodies == []
 
 
+class Buggy(Ledger):
+    def parse_key(self, typed):
+        raise KeyError(typed)
+
+
 def test_a_crash_is_sent_as_a_stack_and_nothing_else(product, receiver, ledger):
     ledger["a"] = {"Jan Kowalski": "has no value, which the reader does not expect"}
     assert ledger.crawl().code == 4
@@ -157,10 +162,10 @@ def test_a_crash_is_sent_as_a_stack_and_nothing_else(product, receiver, ledger):
     assert (done.code, "KeyError" in done.err) == (1, True)
     [of_spider] = receiver.take("sentry")
     assert receiver.news() == [("firing", "failed", "layout_changed"), ("firing", "crashed", None)]
-    product.configure("selectors/ledger.yaml", "reader: json:JSONDecoder")
+    product.configure("selectors/ledger.yaml", "reader: tests.operations.test_alerts:Buggy")
     assert product.start("show", "ledger", "Kowalski").wait().code == 1
     [of_command] = receiver.take("sentry")
-    for event, last in (of_reader, "read"), (of_spider, "navigate"), (of_command, "build_source"):
+    for event, last in (of_reader, "read"), (of_spider, "navigate"), (of_command, "parse_key"):
         [error] = event["exception"]["values"]
         frames = error["stacktrace"]["frames"]
         assert (error.keys(), frames[-1]["function"]) == ({"type", "stacktrace"}, last)
