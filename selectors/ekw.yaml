@@ -65,6 +65,7 @@ markers:
   applications: Zestawienie rubryk - danych o wnioskach i chwil wpisów
   enforcement: '(?<!SIĘ )EGZEKU|EGZEKUCJ[AĘ]|KOMORNI|ZAJĘCI\w+ (?:\w+ ){0,2}(?:NIERUCHOMOŚCI|UDZIAŁ|PRAW|LOKAL|WIERZYTELNO)'
   warning: OSTRZEŻENI
+  mortgage_kind: HIPOTE[KC]|ROSZCZENI
   compulsory: PRZYMUSOW
   joint: \bŁĄCZN
 

@@ -12,7 +12,7 @@ from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.report import print_lines, print_problem, print_record
 from ekwscraper.cli.terminal import stdout
 from ekwscraper.errors import UserError
-from ekwscraper.export.files import Sheets, export_file, record_sheets, write_jsonl
+from ekwscraper.export.files import Sheets, export_file, record_headers, record_sheets, write_jsonl
 from ekwscraper.reading.outcome import Fields
 from ekwscraper.reading.view import View
 from ekwscraper.registry import definition_file, load_source
@@ -47,11 +47,15 @@ def show(source: SourceName, key: Annotated[str, typer.Argument(metavar="KEY")])
             console.line()
         if held and held.is_open:
             print_problem(console, held.visit)
-        for block in link_blocks(links(store, reader, key)):
+        blocks = list(link_blocks(links(store, reader, key)))
+        for block in blocks:
             print_lines(console, block.heading, block.lines)
         if entry is None:
             absence = store.absences(source).get(key)
             why = f" The source did not find it on {absence.time:%Y-%m-%d}." if absence else ""
+            if blocks:
+                console.line()
+                why += " The records above only cite it."
             raise UserError(f"{source} has no published record {key}.{why}")
 
 
@@ -82,7 +86,9 @@ def export(
             # JSON Lines needs no definition, so it works while one is broken.
             view = load_source(source).view if output.suffix.lower() != ".jsonl" else None
             time = now()
-            export_file(output, records, lambda r: _sheets(view, r, time) if view else {})
+            dates, own = VERSION_COLUMNS if history else (), record_headers(view or View())
+            headers = {name: [*columns, *dates] for name, columns in own.items()}
+            export_file(output, records, lambda r: _sheets(view, r, time) if view else {}, headers)
 
 
 def _sheets(view: View, record: Fields, time: datetime) -> Sheets:

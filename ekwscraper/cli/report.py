@@ -138,6 +138,8 @@ def _print_verdict(console: Console, store: Store, run: Run, in_full: bool) -> N
         say(console, f"  {count(run.counts['files'], 'file')} read{aside}.")
     if counts := describe_counts(run):
         say(console, f"  {counts}.")
+    if older := run.counts.get("older_pages"):
+        say(console, f"  Not used: {count(older, 'page')} older than the published ones.", "yellow")
     for evidence in run.evidence:
         say(console, f"  {evidence}")
     for finding in run.findings:

@@ -18,6 +18,7 @@ STATE_TONES: dict[State, Tone] = {
     State.SECTIONS_MISSING: "info",
     State.QUARANTINED: "bad",
     State.NOT_FOUND: "bad",
+    State.HELD: "warn",
     State.NEVER_SAVED: "idle",
 }
 VERDICTS: dict[str, tuple[str, Tone]] = {
@@ -42,6 +43,12 @@ def cautions(t: Words, row: Assessed) -> Iterator[Line]:
         yield Line(text, "warn")
     elif row.state is State.NOT_FOUND and standing.checked:
         yield Line(t("NOT FOUND in the viewer on {day}.", day=t.day(standing.checked)), "bad")
+    elif row.state is State.HELD:
+        text = (
+            "HELD: it is saved, but waits in run {run}, which the audit holds. "
+            "Ask the operator to review it."
+        )
+        yield Line(t(text, run=standing.held_run), "bad")
     elif row.state is State.NEVER_SAVED:
         yield Line(t("NEVER SAVED: nothing is known about this register."), "bad")
     for text in dict.fromkeys(problem(t, violation) for violation in standing.problems):

@@ -16,6 +16,7 @@ from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.saved import read_saved
 from ekwscraper.reading.source import Dossier
+from ekwscraper.runs.dating import is_future
 from ekwscraper.runs.dossiers import place
 from ekwscraper.runs.finish import finish
 from ekwscraper.runs.importing import import_pages
@@ -169,7 +170,8 @@ class _Sorting:
         held = store.quarantine(SOURCE).get(number)
         self._held = held.visit.pages if held and held.is_open else []
         self._published = self._entry.pages if self._entry else []
-        self._known = self._read([*self._published, *self._held])
+        known = self._read([*self._published, *self._held])
+        self._known = [page for page in known if not is_future(page.as_of)]
         self._waiting = self._read(self.tray.pages)
 
     def add(self, receipts: list[Receipt]) -> bool:
@@ -219,6 +221,7 @@ class _Sorting:
     def _cannot_wait(self, page: Page) -> bool:
         is_closed = page.result is not None and page.result.closed_on is not None
         is_odd = page.fault is not None or page.kind in ("not_found", "fragment")
+        is_odd |= is_future(page.as_of)
         return is_odd or (self._entry is not None and (is_closed or self._contradicts(page)))
 
     def _contradicts(self, page: Page) -> bool:

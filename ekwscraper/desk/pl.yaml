@@ -6,10 +6,13 @@ outdated: przeterminowana
 sections missing: brakuje działów
 quarantined: w kwarantannie
 not found: nie znaleziono
+in a held run: czeka na zatwierdzenie
 never saved: jeszcze niezapisana
 "INCOMPLETE: a reviewer accepted a discrepancy in it.":
   "DANE NIEPEŁNE: weryfikujący zaakceptował rozbieżność w tej księdze."
 "INCOMPLETE: sections missing: {names}.": "DANE NIEPEŁNE: brakujące działy: {names}."
+"HELD: it is saved, but waits in run {run}, which the audit holds. Ask the operator to review it.":
+  "WSTRZYMANA: księga jest zapisana, ale kontrola wstrzymała przebieg {run}. Poproś operatora o weryfikację."
 "NEVER SAVED: nothing is known about this register.":
   "BRAK DANYCH: tej księgi jeszcze nie zapisano."
 NOT FOUND in the viewer on {day}.: NIE ZNALEZIONO księgi w przeglądarce EKW w dniu {day}.
@@ -64,6 +67,16 @@ mortgage {entry} names no creditor: hipoteka nr {entry} nie wskazuje wierzyciela
 the shares in the {right} total {total}, not 1: suma udziałów ({right}) wynosi {total}, a nie 1
 share {share} is held jointly, but only one holder is named:
   udział {share} jest objęty wspólnością, ale wskazano tylko jedną osobę
+"several entries in {section} have the number {entry}":
+  "{section} zawiera kilka wpisów o numerze {entry}"
+"a list within an entry in {section} skips a number, so an item may be missing":
+  "{section} zawiera wpis z luką w numeracji, więc może brakować jednej z jego pozycji"
+"{section} gives another type of register than the other sections":
+  "{section} podaje inny typ księgi niż pozostałe działy"
+"the kind of mortgage {entry} names neither a mortgage nor a claim":
+  "rodzaj hipoteki nr {entry} nie wskazuje ani hipoteki, ani roszczenia"
+"{section} describes no parcel, building or flat":
+  "{section} nie opisuje żadnej działki, budynku ani lokalu"
 "{section} names no owner": "{section} nie wskazuje właściciela"
 "{section} cites documents that it does not list: {numbers}":
   "{section} powołuje podstawy wpisu, których nie wymienia: {numbers}"
@@ -433,9 +446,11 @@ A mortgage names no creditor.: Hipoteka nie wskazuje wierzyciela.
 The shares do not total 1.: Udziały nie sumują się do 1.
 No owner is named.: Nie wskazano właściciela.
 The current and the full view differ.: Treść aktualna różni się od treści zupełnej.
+Several entries have one number.: Kilka wpisów ma ten sam numer.
+The sections give different types of register.: Działy podają różne typy księgi.
 Two copies of one minute differ.: Dwie kopie z tej samej minuty różnią się.
-The pages are dated in the future. Check this computer's clock.:
-  Strony mają datę z przyszłości. Sprawdź zegar komputera.
+The pages are dated in the future. Check the clock, and save them again.:
+  Strony mają datę z przyszłości. Sprawdź zegar komputera i zapisz je ponownie.
 "Not saved: the program did not answer. Check that it is running, and paste again.":
   "Nie zapisano: program nie odpowiada. Sprawdź, czy jest uruchomiony, i wklej ponownie."
 Another import is running. Nothing was saved; try again in a moment.:

@@ -45,9 +45,11 @@ DISCREPANCIES = {
     "creditor_missing": "A mortgage names no creditor.",
     "shares": "The shares do not total 1.",
     "owner_missing": "No owner is named.",
+    "number_repeated": "Several entries have one number.",
+    "type_differs": "The sections give different types of register.",
     "views_disagree": "The current and the full view differ.",
     "copies_differ": "Two copies of one minute differ.",
-    "future_date": "The pages are dated in the future. Check this computer's clock.",
+    "future_date": "The pages are dated in the future. Check the clock, and save them again.",
 }
 UNFAMILIAR = "The program does not understand part of the page."
 LIST_PROBLEMS = (

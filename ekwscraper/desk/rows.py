@@ -42,7 +42,7 @@ class Assessed:
             verdict in ("gone", "not_entered"),
             not codes.isdisjoint(ALARMS),
             "pending_application" in codes,
-            self.state in (State.QUARANTINED, State.NOT_FOUND),
+            self.state in (State.QUARANTINED, State.NOT_FOUND, State.HELD),
             bool(codes) or (verdict == "unknown" and self.state is State.CURRENT),
             self.position is not None and any(rank.before for rank in self.position.ranks),
         )

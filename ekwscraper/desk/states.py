@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 
 from ekwscraper.desk import SOURCE
 from ekwscraper.desk.checks import predates_closure
@@ -14,7 +15,7 @@ from ekwscraper.runs.quarantine import arrival
 from ekwscraper.sources.ekw.choice import DAY, missing
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.store import Store
-from ekwscraper.store.rows import Absence, Entry, Visit, now
+from ekwscraper.store.rows import Absence, Entry, Status, Verdict, Visit, now
 
 
 class State(StrEnum):
@@ -23,6 +24,7 @@ class State(StrEnum):
     SECTIONS_MISSING = "sections missing"
     QUARANTINED = "quarantined"
     NOT_FOUND = "not found"
+    HELD = "in a held run"
     NEVER_SAVED = "never saved"
 
 
@@ -40,6 +42,7 @@ class Standing:
     is_open: bool = False
     """The check is under way: a page of today would join its ticks."""
     is_due: bool = True
+    held_run: int | None = None
 
     @property
     def lacking(self) -> list[str]:
@@ -71,7 +74,20 @@ def standings(store: Store, listed: RegisterList, numbers: Iterable[str]) -> dic
         _place(standing, listed, failed.get(number), absences.get(number))
         if tray := waiting.get(number):
             _add_tray(standing, tray)
+    _find_held(store, listed, found)
     return found
+
+
+def _find_held(store: Store, listed: RegisterList, found: dict[str, Standing]) -> None:
+    """A check in a run that is older than the list's limit has to be made again anyway."""
+    unseen = {number for number, standing in found.items() if standing.state is State.NEVER_SAVED}
+    since = now() - listed.max_age
+    for run in takewhile(lambda run: unseen and run.started > since, store.runs(SOURCE)):
+        visits = store.visits(run).get_many(unseen) if run.verdict is Verdict.HELD else {}
+        for number in (n for n, visit in visits.items() if visit.status is Status.PARSED):
+            standing = found[number]
+            standing.state, standing.held_run, standing.is_due = State.HELD, run.id, False
+            unseen.remove(number)
 
 
 def _place(

@@ -14,7 +14,7 @@ from ekwscraper.desk.sums import OLD_ZLOTY, counted, totals
 from ekwscraper.desk.words import Words
 from ekwscraper.export.files import Sheets, export_file, kind_of
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Alarm, Row
+from ekwscraper.reading.view import Alarm, Headers, Row
 from ekwscraper.sources.ekw.fields import WARSAW
 from ekwscraper.store.rows import now
 
@@ -24,7 +24,7 @@ def export_list(path: Path, t: Words, listed: RegisterList, rows: dict[str, Asse
         lines = (_as_json(item, rows[item.number]) for item in listed.items)
         export_file(path, lines, lambda line: {})
     else:
-        export_file(path, [_sheets(t, listed, rows)], lambda sheets: sheets)
+        export_file(path, [_sheets(t, listed, rows)], lambda sheets: sheets, _headers(t, listed))
 
 
 def _as_json(item: Item, row: Assessed) -> Fields:
@@ -49,6 +49,15 @@ def _sheets(t: Words, listed: RegisterList, rows: dict[str, Assessed]) -> Sheets
         ],
         t("Totals"): list(_totals(t, listed, rows)),
     }
+
+
+def _headers(t: Words, listed: RegisterList) -> Headers:
+    money = t("Security, not debt"), t("Currency")
+    mortgages = [t("Register"), t("State"), t("As of"), t("Mortgage"), t("Kind"), *money]
+    mortgages += [t("In the totals"), *([t("The lender's")] if listed.lender else [])]
+    mortgages += [t("Creditors"), t("Filed"), t("Priority clause"), t("Co-encumbered registers")]
+    totals = [t("Mortgages"), *money, t("Covers"), t("Exported")]
+    return {t("Mortgages"): mortgages, t("Totals"): totals}
 
 
 def _heading(t: Words, row: Assessed) -> Row:

@@ -17,12 +17,13 @@ from pydantic_core import to_json
 from ekwscraper.errors import UserError
 from ekwscraper.export.cells import defused
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Alarm, Row, View
+from ekwscraper.reading.view import Alarm, Headers, Row, View
 
 Sheets = dict[str, list[Row]]
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CELL = 1_048_576, 16_384, 32_767
 WIDEST = 60
+PROVENANCE = ("stale", "stale_reason", "incomplete", "last_verified", "last_changed", "run")
 CUT = "… [cut: too long for a cell; JSON Lines has all of it]"
 
 
@@ -38,7 +39,10 @@ def kind_of(path: Path) -> str:
 
 
 def export_file(
-    path: Path, records: Iterable[Fields], sheets_of: Callable[[Fields], Sheets]
+    path: Path,
+    records: Iterable[Fields],
+    sheets_of: Callable[[Fields], Sheets],
+    headers: Headers | None = None,
 ) -> None:
     kind = kind_of(path)
     with _replacing(path) as draft:
@@ -46,31 +50,32 @@ def export_file(
             with draft.open("wb") as out:
                 write_jsonl(records, out)
         else:
-            with _Workbook(map(sheets_of, records)) as workbook:
+            with _Workbook(map(sheets_of, records), headers or {}) as workbook:
                 (_write_csv if kind == ".csv" else _write_xlsx)(workbook, draft)
 
 
 def record_sheets(view: View, record: Fields, now: datetime) -> Sheets:
     """The source's own sheets with provenance. Every row says whether it is stale."""
     meta = record["_meta"]
-    first: Row = {
-        "stale": meta["stale"],
-        "stale_reason": meta["stale_reason"],
-        "incomplete": ", ".join(meta["incomplete"]),
-        "last_verified": meta["last_verified"],
-        "last_changed": meta["last_changed"],
-        "run": meta["run"],
-    }
+    first: Row = {name: meta[name] for name in PROVENANCE}
+    first["incomplete"] = ", ".join(meta["incomplete"])
     return {
         name: [row | ({"stale": meta["stale"]} if place else first) for row in rows]
         for place, (name, rows) in enumerate(view.sheets(record, now).items())
     }
 
 
+def record_headers(view: View) -> Headers:
+    return {
+        name: [*columns, *(["stale"] if place else PROVENANCE)]
+        for place, (name, columns) in enumerate(view.headers().items())
+    }
+
+
 class _Workbook(SpooledTemporaryFile[bytes]):
     """Rows wait here until all have been seen, since any of them may add a column."""
 
-    def __init__(self, records: Iterable[Sheets]) -> None:
+    def __init__(self, records: Iterable[Sheets], headers: Headers) -> None:
         super().__init__(4 * 2**20)
         self.columns: dict[str, dict[str, int]] = {}
         """By sheet, each column with the length of its longest value."""
@@ -83,6 +88,8 @@ class _Workbook(SpooledTemporaryFile[bytes]):
                         columns[column] = max(columns.get(column, 0), len(str(value)))
             pickle.dump(sheets, self)
             self._count += 1
+        for name, header in headers.items():
+            self.columns[name] = self.columns.get(name) or dict.fromkeys(header, 0)
 
     def rows(self) -> Iterator[tuple[str, Row]]:
         self.seek(0)

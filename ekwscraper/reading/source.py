@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import ClassVar, Generic, Literal, TypeVar
 
 from ekwscraper.errors import UserError
@@ -67,6 +68,10 @@ class Source(ABC, Generic[D]):
     @property
     def field_names(self) -> Collection[str] | None:
         """Of its records, at the top level, if it can tell."""
+        return None
+
+    def date_of(self, page: RawPage) -> datetime | None:
+        """The date that a page prints, if a lookup chooses among copies by it."""
         return None
 
     def content(self, fields: Fields) -> Fields:

@@ -1,6 +1,6 @@
 """A record in a person's words. Sources refine these defaults; all text is plain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,6 +11,8 @@ from ekwscraper.reading.outcome import Fields
 Cell = str | int | float | Decimal | date | bool | None
 """A spreadsheet keeps `str` as text and the numbers as numbers."""
 Row = dict[str, Cell]
+Headers = Mapping[str, Sequence[str]]
+"""The names of the columns, by sheet."""
 
 
 class Alarm(str):
@@ -37,6 +39,10 @@ class View:
     def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
         """Its rows by sheet. The first sheet has one row a record, and is the CSV."""
         return {"records": [dict(_flat(record))]}
+
+    def headers(self) -> Headers:
+        """For sheets that no record gives a row, as far as the source knows them."""
+        return {}
 
     def changes(self, before: Fields, after: Fields) -> list[str]:
         """What differs between two versions' fields, a line each."""

@@ -96,6 +96,9 @@ class Reconciliation:
         if self._is_older(pair):
             self.counts["older" if differs else "unchanged"] += 1
             return
+        older = set(staged.older) - (_page_ids(before) if before else set())
+        if older and self._run.kind == "import":
+            self.counts["older_pages"] += len(older)
         self.counts["new" if not before else "changed" if differs else "unchanged"] += 1
         if before:
             after.first_seen = before.first_seen

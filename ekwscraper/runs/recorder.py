@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
 from ekwscraper.reading.assist_rules import EVIDENCE
-from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
+from ekwscraper.reading.outcome import Failure, Fields, Record
 from ekwscraper.reading.page import RawPage
 from ekwscraper.registry import AnySource
 from ekwscraper.runs.approval import waive
 from ekwscraper.runs.assisting import assist
 from ekwscraper.runs.case import Case, validate
+from ekwscraper.runs.dating import check_dates, superseded, without_future
 from ekwscraper.runs.layouts import Layouts, fingerprints
 from ekwscraper.runs.links import index
 from ekwscraper.runs.quarantine import admit
@@ -19,8 +19,6 @@ from ekwscraper.store import Store
 from ekwscraper.store.backend import SEPARATOR
 from ekwscraper.store.pages import Pages
 from ekwscraper.store.rows import Entry, PageRef, Run, Staged, Status, Visit, now
-
-CLOCK_SLACK = timedelta(days=2)
 
 
 @dataclass
@@ -47,6 +45,9 @@ class Recorder:
             assist(self.store, self.source, case)
 
     def read_by_rules(self, cases: Sequence[Case]) -> None:
+        whole = [case.dossier for case in cases]
+        for case in cases:
+            case.dossier = without_future(self.source, case.dossier)
         waivable = [case for case in cases if validate(self.source, case).is_waivable]
         approvals = self.store.approvals(self.source.name).get_many(
             case.dossier.subject for case in waivable
@@ -54,8 +55,8 @@ class Recorder:
         for case in waivable:
             if approval := approvals.get(case.dossier.subject):
                 waive(self.source, case, approval.accepted)
-        for case in cases:
-            _check_dates(case)
+        for case, dossier in zip(cases, whole, strict=True):
+            case.dossier, case.reading = dossier, check_dates(self.source, dossier, case.outcome)
 
     def record(self, cases: Sequence[Case]) -> None:
         """What the item pipelines do in a crawl."""
@@ -122,18 +123,8 @@ class Recorder:
             undated=record.as_of is None and any(page.file for page in used),
             incomplete=list(record.incomplete),
         )
-        return Staged(entry=entry, seen=[page.id for page in seen])
-
-
-def _check_dates(case: Case) -> None:
-    """A page from the future would look fresh for ever, and outrank every true one."""
-    for record in case.outcome.records:
-        if record.as_of and record.as_of > now() + CLOCK_SLACK:
-            message = f"The pages are dated {record.as_of:%Y-%m-%d}, which is in the future."
-            violation = Violation("future_date", Diagnosis.IMPLAUSIBLE_VALUES, message)
-            keys = tuple(record.key for record in case.outcome.records)
-            case.reading = Reading(violations=(violation,), doubted=keys)
-            return
+        older = superseded(self.source, case.dossier, record)
+        return Staged(entry=entry, seen=[page.id for page in seen], older=older)
 
 
 def _needs_review(case: Case) -> bool:

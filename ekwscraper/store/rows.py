@@ -105,6 +105,8 @@ class Staged(Row):
     entry: Entry
     seen: list[str]
     """Every page that its reader was given, used or not."""
+    older: list[str] = Field(default_factory=list)
+    """Those that it left out for newer copies."""
 
 
 class Change(Row):

@@ -27,6 +27,10 @@ ARREARS = {
 PAUSE = {"dataZawieszenia": "01.02.2024", "dataWznowienia": "01.03.2024"}
 
 
+def merger(how):
+    return {"dzial6": {"polaczeniePodzialPrzeksztalcenie": [{"okreslenieOkolicznosci": how}]}}
+
+
 def read(*extracts, **dossier):
     pages = tuple(RawPage("file:///a", json.dumps(e).encode(), THEN, file="a") for e in extracts)
     source = load_source("krs")
@@ -82,7 +86,10 @@ def asked(server):
             "suspended",
             {"suspended": True},
         ),
-        ({"dzial6": {"polaczeniePodzialPrzeksztalcenie": [{"opis": "PRZEJĘCIE"}]}}, "active", {}),
+        (merger("PRZEJĘCIE INNEJ SPÓŁKI"), "active", {}),
+        (merger("WYDZIELENIE CZĘŚCI MAJĄTKU SPÓŁKI W WYNIKU PODZIAŁU"), "active", {}),
+        (merger("PRZEJĘCIE PRZEZ INNĄ SPÓŁKĘ"), "needs_attention", {"flags": ["may_be_absorbed"]}),
+        (merger("ZAWIĄZANIE NOWEJ SPÓŁKI"), "needs_attention", {}),
         ({"dzial4": {"zaleglosci": [ARREARS]}}, "needs_attention", {"has_arrears": True}),
         ({"dzial5": {"kurator": [{"dataPowolania": "01.02.2025"}]}}, "needs_attention", {}),
         ({"dzial4": {"nowosc": "TAK"}}, "uncertain", {"has_arrears": None}),

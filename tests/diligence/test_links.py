@@ -59,7 +59,8 @@ def test_only_published_records_are_linked(product, tmp_path):
     product.run("import", "notices", tmp_path / "a.html")
     done = product.run("show", "ekw", NUMBER)
     assert "bailiff's auction" in done.text
-    assert "no published record" in done.text
+    assert f"no published record {NUMBER}. The records above only cite it." in done.text
+    assert done.code == 2
     product.run("rollback", "notices")
     assert "auction" not in product.run("show", "ekw", NUMBER).text
 

@@ -267,3 +267,35 @@ def test_separated_flats_share_in_the_land(record, refused):
 
     assert record(*with_flat("25 / 100")).fields["flat_shares"][0]["flat_number"] == "4"
     assert refused(*with_flat("24 / 100")) == ["shares"]
+
+
+@pytest.mark.parametrize("view", ["current", "full"])
+def test_a_number_that_stands_twice_needs_a_reviewer(refused, record, view):
+    register = mortgaged()
+    register.mortgages[1].number = register.mortgages[0].number
+    pages = render(register, AT, view).values()
+    assert refused(*pages) == ["number_repeated"]
+    assert "number_repeated" in codes(
+        record(*pages, waivers=["number_repeated_iv"]).fields["flags"]
+    )
+
+
+def test_sections_name_one_type(read):
+    pages = edited(mortgaged(), "I-O", "LOKAL STANOWIĄCY", "BUDYNEK STANOWIĄCY")
+    assert [violation.waiver for violation in read(*pages).violations] == ["type_differs_i_o"]
+
+
+@pytest.mark.parametrize(
+    ("section", "old", "new", "flags"),
+    [
+        ("IV", r"(Inna osoba prawna.*?)Lp\. 1", r"\1Lp. 2", ["item_missing"]),
+        ("II", r"(Lista wskazań.*?)Lp\. 1", r"\1Lp. 3", ["item_missing"]),
+        ("IV", "HIPOTEKA UMOWNA", "SŁUŻEBNOŚĆ", ["unfamiliar_kind"]),
+        ("IV", "HIPOTEKA UMOWNA", "ROSZCZENIE O USTANOWIENIE HIPOTEKI", []),
+        ("I-O", r"<table(?:(?!<table).)*>Lokal<.*?</table>", "", ["property_missing"]),
+    ],
+)
+def test_what_a_real_register_could_hold_is_flagged(record, section, old, new, flags):
+    pages = render(mortgaged(), AT)
+    pages[section], edits = re.subn(old, new, pages[section], count=1, flags=re.S)
+    assert (edits, codes(record(*pages.values()).fields["flags"])) == (1, flags)

@@ -102,6 +102,9 @@ def test_words_that_are_no_sum(words):
         "EWA NOWAK C. ZENONA I IRMINY (PESEL: 440514 01359)",
         "JAN NOWAK S.ZENONA I IRMINY 44051401359",
         "JAN NOWAK (S. ZENONA, IRMINY)",
+        "NA RZECZ: JAN NOWAK (ZENON, IRMINA) ORAZ EWA NOWAK (ZENON ADAM, IRMINA EWA)",
+        "JANA NOWAKA (ZENONA I IRMINY)",
+        "Jan Nowak (Zenon, Irmina, PESEL 44051401359)",
         "CÓRCE ZENONA ADAMA I IRMINY",
         "IMIONA RODZICÓW: ZENON I IRMINA",
         "IMIĘ OJCA: ZENON, IMIĘ MATKI: IRMINA",
@@ -120,6 +123,8 @@ def test_parents_and_pesel_leave_free_text(text):
     [
         "BANK S.A. ORAZ NOWAK S.C. JAN I EWA, ART. 910 K.P.C. ORAZ INNE",
         "PRZY UL. S. ŻEROMSKIEGO, UMOWA NR 99999999999, REGON 01234567800000",
+        "SŁUŻEBNOŚĆ GRUNTOWA (PRZEJŚCIA, PRZEJAZDU) I DWA POMIESZCZENIA (POKÓJ, KUCHNIA)",
+        "NALEŻNOŚCI UBOCZNE (ODSETKI, KOSZTY), BANK (WARSZAWA, POLSKA)",
         "REP.C. / NOTA / 123456 / 26",
     ],
 )
@@ -131,6 +136,7 @@ def test_names_of_firms_stay():
     name = "NOWAK I SYN SPÓŁKA JAWNA, PARAFIA MATKI BOŻEJ, C. WYMYŚLONY"
     assert redact_name(name) == name
     assert "ZENON" not in redact_name("JAN NOWAK S. ZENONA I IRMINY")
+    assert redact_name("JAN NOWAK (ZENON, IRMINA)") == "JAN NOWAK ([omitted])"
 
 
 def test_a_label_can_announce_personal_data():

@@ -9,7 +9,7 @@ from typing import Any
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Row, View
+from ekwscraper.reading.view import Headers, Row, View
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E-\d+)?")
 
@@ -17,6 +17,15 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:E-\d+)?")
 class CatalogueView(View):
     def __init__(self, definition: CatalogueDefinition) -> None:
         self.definition = definition
+
+    def headers(self) -> Headers:
+        fields = self.definition.page.fields
+        nested = {
+            name: [*self.definition.key, *(f"{name}.{part}" for part in spec.parts)]
+            for name, spec in fields.items()
+            if spec.shape == "rows"
+        }
+        return {"records": [name for name, spec in fields.items() if spec.shape == "one"]} | nested
 
     def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
         fields = self.definition.page.fields

@@ -140,6 +140,11 @@ class CurrentView:
         values = cells[len(labels) :]
         if not (labels and values and all(any(map(str.isalpha, c.text)) for c in labels)):
             raise unknown_row(row)
+        for cell in row if len(cells) < len(row) else ():
+            if numbered := self.markers.entry_start.fullmatch(cell.text):
+                item.ordinals.setdefault(labels[0].before_legend, set()).add(
+                    int(numbered["ordinal"])
+                )
         if len(labels) == 1:
             self._field(item, labels[0], values)
         elif len(labels) == len(values):

@@ -80,6 +80,7 @@ class Markers(Strict):
     applications: Marker
     enforcement: Marker
     warning: Marker
+    mortgage_kind: Marker
     compulsory: Marker
     joint: Marker
 

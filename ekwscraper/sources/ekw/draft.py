@@ -44,6 +44,8 @@ class Item:
     """What it cites for single rows."""
     shown: set[str | None] = field(default_factory=set)
     """The fields that the page has a row for, empty ones too."""
+    ordinals: dict[str, set[int]] = field(default_factory=dict)
+    """By label, the running numbers of a repeatable field's items."""
 
     def add(self, fact: Fact) -> None:
         self.shown.add(fact.name)
@@ -55,6 +57,9 @@ class Item:
     def add_part(self, kind: str, label: str, role: str | None = None) -> "Item":
         self.parts.append(Item(kind, label, role))
         return self.parts[-1]
+
+    def has_gap(self) -> bool:
+        return any(max(seen) > len(seen) for seen in self.ordinals.values())
 
     def all(self, name: str) -> list[str]:
         return [fact.text for fact in self.facts if fact.name == name]

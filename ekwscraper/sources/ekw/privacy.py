@@ -13,6 +13,17 @@ _INITIAL = r"(?<![\w./])(?<!\b\w\. )(?<!\b(?:UL|AL|PL|OS|IM)\. )(?<!REP\. )[SC](
 _PARENT = r"\b(?:RODZIC(?:E|ÓW)|OJCIEC|OJCA|MATKA|MATKI)\b ?[:-]? ?(?!I MATKI)"
 _PARENTS = re.compile(rf"({_CHILD}|{_INITIAL}|{_PARENT})(?!MATK){_COUPLE}", re.IGNORECASE)
 _BOTH_PARENTS = re.compile(rf"({_CHILD}|{_INITIAL}){_NAME} I {_NAME}", re.IGNORECASE)
+# NAME (FATHER, MOTHER). Rooms, services, ways and charges are listed in the same way.
+_THING = (
+    r"(?i:POK[OÓ]|KUCHNI|ŁAZIEN|PIWNIC|GARAŻ|BUDYN|DZIAŁK|ŁĄK|PASTWISK|DROG|PRZE[CDJS]|DO[JS]"
+    r"|WOD|GAZ|KANALIZ|ENERG|ODSET|KOSZT|KAPITAŁ|PROWIZ|OPŁAT|POLSK)"
+)
+_CAPITAL = "[A-ZÀ-ÞĄĆĘŁŃŚŹŻ]"
+_GIVEN = rf"(?!{_THING})(?={_CAPITAL}){_NAME}"
+_BRACKETED_PARENTS = re.compile(
+    rf"(\b{_CAPITAL}[^\W\d_]+,? ?\( ?){_GIVEN}(?: {_GIVEN})?(?: ?[,;/] ?| [Ii] )"
+    rf"{_GIVEN}(?: {_GIVEN})?(?<=[AYIayi])(?= ?(?:\)|[,;]? ?(?:PESEL|UR\b|\d{{11}})))"
+)
 
 _BIRTH_DATE = r"\d\d(?:[02468][1-9]|[13579][012])(?:0[1-9]|[12]\d|3[01])"
 _LABELLED_PESEL = re.compile(r"(PESEL\D{0,20}?)\d(?:[ -]?\d){8,11}", re.IGNORECASE)
@@ -34,7 +45,7 @@ def redact_name(text: str) -> str:
 
 
 def _redact(text: str, parents: re.Pattern[str]) -> str:
-    for pattern in (_LISTED_PARENTS, parents, _LABELLED_PESEL):
+    for pattern in (_LISTED_PARENTS, parents, _BRACKETED_PARENTS, _LABELLED_PESEL):
         text = pattern.sub(rf"\1{OMITTED}", text)
     return _BARE_PESEL.sub(OMITTED, text)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 
 from ekwscraper.errors import UserError
 from ekwscraper.reading.outcome import Diagnosis, Failure, Fields, Reading, Record, Violation
@@ -58,6 +59,9 @@ class Registers(Source[ViewerDefinition]):
 
     def kind(self, raw: RawPage) -> PageKind:
         return self.page(raw).kind
+
+    def date_of(self, page: RawPage) -> datetime | None:
+        return self.page(page).as_of
 
     def current_view_available(self, raw: RawPage) -> bool:
         """Whether this search result offers the current view. A closed register's does not."""

@@ -100,6 +100,9 @@ class _Builder:
             self._item(item)
         self._check_emptiness()
         self._check_basis()
+        self._check_numbers()
+        if self.name == "I-O":
+            self._check_property()
         if self.name == "II":
             self._check_shares()
             self._check_co_holders()
@@ -122,6 +125,9 @@ class _Builder:
             shown = standing(item)
             kept = shown.every_fact()
             self._standing(shown, number)
+            if item.has_gap():
+                note = Note(code="item_missing", section=self.name, entry=number)
+                self.section.warnings.append(note)
             self.contents.unfamiliar_fields += _unfamiliar(self.name, number, kept)
         self.history.struck_values += [
             StruckValue(
@@ -251,6 +257,17 @@ class _Builder:
             (section.warnings if self.name in ("I-O", "I-Sp") else section.discrepancies).append(
                 note
             )
+
+    def _check_numbers(self) -> None:
+        """The court gives a number once, so a repeat is a doubled entry or hides another."""
+        entries = self.contents.entries or self.contents.mortgages or ()
+        for number, times in Counter(entry.number for entry in entries).items():
+            if times > 1:
+                self._report(number, "number_repeated")
+
+    def _check_property(self) -> None:
+        if not (self.contents.parcels or self.contents.buildings or self.contents.flat):
+            self.section.warnings.append(Note(code="property_missing", section=self.name))
 
     def _check_shares(self) -> None:
         held: dict[str, list[Share]] = {}

@@ -8,6 +8,17 @@ from ekwscraper.reading.view import Row
 from ekwscraper.sources.ekw import phrases
 from ekwscraper.sources.ekw.wording import note_text, term, time_text
 
+_RANK = "filed_at priority co_encumbered details"
+COLUMNS = {
+    "registers": "number encumbrances reasons as_of age_days needs_attention pending_applications "
+    "enforcement_warning compulsory_mortgage mortgages mortgage_sums section_iii_entries closure "
+    "closed_on owners register_type address parcels area area_unit court sections_not_read",
+    "mortgages": "number as_of mortgage kind amount currency old_zloty compulsory joint creditors "
+    f"creditors_regon creditors_krs claims {_RANK}",
+    "owners": "number as_of right name kind share_number share community seat regon krs",
+    "section III": f"number as_of entry kind enforcement text parties {_RANK}",
+}
+
 
 def sheets(record: Fields, now: datetime) -> dict[str, list[Row]]:
     key: Row = {"number": record["number"], "as_of": time_text(record["as_of"])}

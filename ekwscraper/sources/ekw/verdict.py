@@ -1,5 +1,6 @@
 """Puts the chosen sections together, and says whether anything encumbers the property."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ekwscraper.sources.ekw.choice import Choice, Chosen
@@ -12,11 +13,21 @@ ENCUMBERING = ("III", "IV")
 
 
 def disagreements(choice: Choice) -> Iterator[Note]:
-    """Where the current and the full view of one section differ."""
+    """Where the current and the full view of one section differ, or two sections do."""
+    yield from _other_types(choice)
     for name, witness in choice.witnesses.items():
         ours, theirs = (_essence(c.section.contents) for c in (choice.sections[name], witness))
         if parts := [part for part in ours if ours[part] != theirs[part]]:
             yield Note(code="views_disagree", section=name, data={"parts": ", ".join(parts)})
+
+
+def _other_types(choice: Choice) -> Iterator[Note]:
+    # The full view's header has not been captured, and may word the type otherwise.
+    for view in ("current", "full"):
+        pages = {name: c.page for name, c in choice.sections.items() if c.page.view == view}
+        types = {name: p.register_type.upper() for name, p in pages.items() if p.register_type}
+        for usual, _ in Counter(types.values()).most_common(1):
+            yield from (Note(code="type_differs", section=n) for n in types if types[n] != usual)
 
 
 def _essence(contents: Contents) -> dict[str, list[str]]:
@@ -51,6 +62,8 @@ def assemble(
     flags = [*doubts, *_flags(contents, site), *accepted]
     flags += [Note(code="section_unread", section=name) for name in unread]
     flags += [note for chosen in choice.sections.values() for note in chosen.section.warnings]
+    # Closing a register may strike out all that it described.
+    flags = [note for note in flags if not (closure.closed_on and note.code == "property_missing")]
     pages = [chosen.page for chosen in choice.sections.values()]
     witnesses = [*pages, contents.cover, closure.result]
 
@@ -150,6 +163,8 @@ def _flags(contents: Contents, site: ViewerDefinition) -> Iterator[Note]:
         elif site.markers.warning.search(entry.kind.upper()):
             yield Note(code="warning", section="III", entry=entry.number)
     for mortgage in contents.mortgages or ():
+        if not site.markers.mortgage_kind.search(mortgage.kind.upper()):
+            yield Note(code="unfamiliar_kind", section="IV", entry=mortgage.number)
         if mortgage.compulsory:
             yield Note(code="compulsory_mortgage", section="IV", entry=mortgage.number)
         if mortgage.old_zloty:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Block, Row, View
+from ekwscraper.reading.view import Block, Headers, Row, View
 from ekwscraper.sources.ekw import phrases
 from ekwscraper.sources.ekw.changes import changes
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.sources.ekw.phrases import joined
-from ekwscraper.sources.ekw.sheets import sheets
+from ekwscraper.sources.ekw.sheets import COLUMNS, sheets
 from ekwscraper.sources.ekw.wording import note_text, term, time_text
 
 Lines = Iterator[tuple[str, str | None]]
@@ -40,6 +40,9 @@ class RegisterView(View):
         parts |= {"History": _history(record), "Documents": _documents(record)}
         blocks = [Block(title, [(a, b) for a, b in lines if b]) for title, lines in parts.items()]
         return [block for block in blocks if block.lines]
+
+    def headers(self) -> Headers:
+        return {sheet: names.split() for sheet, names in COLUMNS.items()}
 
     def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
         return sheets(record, now)

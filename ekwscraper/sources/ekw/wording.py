@@ -37,6 +37,11 @@ NOTES = {
     "unresolved_basis": "{section} cites documents that it does not list: {numbers}",
     "uncited_basis": "no entry in {section} cites document {numbers}, so one may be missing",
     "numbering": "the entries in {section} are not numbered in sequence: {gap}",
+    "number_repeated": "several entries in {section} have the number {entry}",
+    "item_missing": "a list within an entry in {section} skips a number, so an item may be missing",
+    "type_differs": "{section} gives another type of register than the other sections",
+    "unfamiliar_kind": "the kind of mortgage {entry} names neither a mortgage nor a claim",
+    "property_missing": "{section} describes no parcel, building or flat",
     "views_disagree": "the current and the full view of {section} differ in: {parts}",
 }
 TERMS = {

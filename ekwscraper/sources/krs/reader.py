@@ -105,6 +105,12 @@ class CourtRegister(Source[Definition]):
             violation = replace(refusal.violation, page=page.id)
             return Reading(violations=(violation,), doubted=(dossier.subject,))
 
+    def date_of(self, page: RawPage) -> datetime | None:
+        try:
+            return _extract(page).as_of
+        except Refusal:
+            return None
+
     def alarms(self, before: Fields, after: Fields) -> list[str]:
         return [f"{name}_cleared" for name in ANSWERS if before[name] and not after[name]]
 

@@ -58,6 +58,8 @@ _KINDS = {
     "PrzymusowaRestrukturyzacjaUporzadkowanaLikwidacja": _RESTRUCTURING,
     "dzial6.zawieszenieWznowienie": Kind("suspension", "dataZawieszenia", "dataWznowienia", "(?!)"),
 }
+# A company that takes another over, or parts with some assets, lives on. Any other may not.
+_SURVIVES = re.compile(r"PRZEJĘCIE (?:CZĘŚCI MAJĄTKU )?INN|(?:WYDZIELENIE|WYODRĘBNIENIE) CZĘŚCI")
 _IN_NAME = {
     "bankruptcy": "W UPADŁOŚCI",
     "liquidation": "W LIKWIDACJI",
@@ -83,7 +85,8 @@ def read_standing(data: Node, name: str, struck_off: bool | None) -> Standing:
     entered, pending = {p.kind for p in proceedings}, {p.kind for p in proceedings if p.open}
     # The law makes a company add these words to its name, so the name is a second witness.
     named = {kind for kind, words in _IN_NAME.items() if re.search(rf"\b{words}\b", name.upper())}
-    flags = [*sorted(pending), *(f"name_says_{kind}" for kind in sorted(named - pending))]
+    flags = ["may_be_absorbed" if kind == "merger" else kind for kind in sorted(pending)]
+    flags += [f"name_says_{kind}" for kind in sorted(named - pending)]
     # What follows the end of either is usually the company's removal.
     flags += [
         f"{kind}_ended" for kind in sorted((entered - pending) & {"bankruptcy", "liquidation"})
@@ -109,13 +112,18 @@ def _proceeding(kind: Kind, entry: Node) -> Proceeding:
     amount, currency = entry["wysokoscZaleglosci"].money()
     return Proceeding(
         kind=kind.name,
-        open=not end and kind.name != "merger",
+        open=not (_survives(entry) if kind.name == "merger" else end),
         started_on=_day(_under(entry, kind.start)),
         ended_on=_day(end),
         amount=amount,
         currency=currency,
         details=_details(entry, f"{entry.path}."),
     )
+
+
+def _survives(merger: Node) -> bool:
+    said = [values.text(str(leaf.value)) for leaf in merger["okreslenieOkolicznosci"].leaves()]
+    return bool(said) and all(_SURVIVES.match(text.upper()) for text in said)
 
 
 def _under(entry: Node, pattern: str) -> list[Node]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from textwrap import shorten
 
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Block, Row, View
+from ekwscraper.reading.view import Block, Headers, Row, View
 from ekwscraper.sources.ekw.phrases import dated, joined
 from ekwscraper.sources.ekw.wording import money_text
 
@@ -25,6 +25,13 @@ _WORDS = {
     "unfamiliar_entries": "entries of an unknown kind",
     "insolvency_petition": "assets secured, or a bankruptcy petition dismissed",
     "merger": "merger, division or conversion",
+    "may_be_absorbed": "may cease to exist by a merger, division or conversion",
+}
+_COLUMNS = {
+    "entities": f"krs name status {' '.join(_QUESTIONS)} legal_form nip regon registered_on "
+    "struck_off_on seat address capital currency needs_attention as_of",
+    "proceedings": "krs kind open started_on ended_on amount currency details",
+    "people": "krs role name function own_krs",
 }
 
 
@@ -48,6 +55,9 @@ class EntityView(View):
         }
         blocks = [Block(title, [(a, b) for a, b in lines if b]) for title, lines in parts.items()]
         return [block for block in blocks if block.lines]
+
+    def headers(self) -> Headers:
+        return {sheet: names.split() for sheet, names in _COLUMNS.items()}
 
     def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
         key = {"krs": record["krs"]}

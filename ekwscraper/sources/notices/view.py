@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Block, Row, View
+from ekwscraper.reading.view import Block, Headers, Row, View
 from ekwscraper.sources.ekw.phrases import joined
 from ekwscraper.sources.ekw.wording import money_text
 
@@ -16,6 +16,11 @@ _LABELS = {
     "deposit": "Deposit",
     "area_m2": "Usable area",
     "plot_area_m2": "Plot",
+}
+_COLUMNS = {
+    "lots": "id lot kind state case_number register_numbers invalid_register_numbers "
+    "starting_price valuation deposit area_m2 plot_area_m2 currency vat auction_date withheld url",
+    "evidence": "id lot of label passage confidence witnesses",
 }
 _KINDS = {"bailiff_auction": "bailiff's auction", "tender": "tender"}
 _STATES = {"listed": "seen only in a listing", "cancelled": "CANCELLED", "result": "its result"}
@@ -47,6 +52,9 @@ class NoticeView(View):
             Block(f"Lot {n}", list(_lines(lot, now))) for n, lot in enumerate(record["lots"], 1)
         )
         return [Block("", [line for line in heading if line[1]]), *lots]
+
+    def headers(self) -> Headers:
+        return {sheet: names.split() for sheet, names in _COLUMNS.items()}
 
     def sheets(self, record: Fields, now: datetime) -> dict[str, list[Row]]:
         lots: list[Row] = []

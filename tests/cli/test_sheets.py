@@ -1,0 +1,53 @@
+"""A workbook has the same columns whether or not its sheets have rows."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from ekwscraper.registry import load_source
+from ekwscraper.runs.importing import import_files
+from ekwscraper.sandbox.krs import Company
+from ekwscraper.sandbox.notices import Auction
+from ekwscraper.sandbox.viewer import clean, render
+from ekwscraper.store import open_store
+
+NOW = datetime.now(UTC) - timedelta(hours=1)
+
+
+def pages(source):
+    register = clean(1, "flat")
+    register.add_mortgage(1000)
+    register.add_enforcement()
+    curator = {"dzial5": {"kurator": [{"dataPowolania": "01.02.2025"}]}}
+    return {
+        "ekw": render(register, NOW).values(),
+        "krs": [json.dumps(Company("0009900001", sections=curator).extract(NOW))],
+        "notices": [Auction(1, (register.number,)).page()],
+    }[source]
+
+
+def sheets(product, file, *command):
+    product.run(*command, "-o", file)
+    book = CalamineWorkbook.from_path(file)
+    found = {n: book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names}
+    return {name: sheet.to_python() for name, sheet in found.items()}
+
+
+@pytest.mark.parametrize("command", ["export ekw", "export krs", "export notices", "list"])
+def test_an_empty_sheet_has_its_header(product, tmp_path, command):
+    source = command.partition(" ")[2] or "ekw"
+    command = command.split()
+    if command == ["list"]:
+        (listed := tmp_path / "list.txt").write_text(clean(1, "flat").number, encoding="utf-8")
+        command.append(listed)
+    empty = sheets(product, tmp_path / "empty.xlsx", *command)
+    (folder := tmp_path / "pages").mkdir()
+    for name, page in enumerate(pages(source)):
+        (folder / f"{name}.html").write_text(page, encoding="utf-8")
+    with open_store() as store:
+        import_files(store, load_source(source), [folder], {})
+    full = sheets(product, tmp_path / "full.xlsx", *command)
+    assert all(len(rows) > 1 for rows in full.values())
+    assert {n: rows[0] for n, rows in empty.items()} == {n: rows[0] for n, rows in full.items()}
