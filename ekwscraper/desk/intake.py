@@ -1,7 +1,7 @@
 """Takes pasted, dropped and watched pages in, through the contracts and the run of any import."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 from typing import Literal
@@ -30,7 +30,7 @@ from ekwscraper.sources.ekw.section import Section
 from ekwscraper.sources.ekw.verdict import ENCUMBERING
 from ekwscraper.store import Store
 from ekwscraper.store.head import Lease
-from ekwscraper.store.rows import PageRef, Pin, Verdict, now
+from ekwscraper.store.rows import Change, Doubt, PageRef, Pin, Verdict, now
 
 CLIPBOARD = "clipboard"
 _PIN = "pages that wait at the desk"
@@ -103,7 +103,14 @@ def receive(store: Store, receipts: Iterable[Receipt] = ()) -> None:
     retry_outdated(store, registers())
     with store.writing(SOURCE) as lease:
         neglected = [number for number in _neglected(store) if number not in arrived]
-        ready = [n for n, own in arrived.items() if _Sorting(store, n).add(own)]
+        ready, doubts = [], list[Change]()
+        for number, own in arrived.items():
+            if (sorting := _Sorting(store, number)).add(own):
+                ready.append(number)
+            else:
+                doubts += sorting.doubts()
+        if doubts:
+            store.records(SOURCE).publish(lease, next(store.runs(SOURCE)).id, doubts, "doubts")
         if held := _submit(store, lease, ready):
             for receipt in (receipt for number in ready for receipt in arrived[number]):
                 receipt.held_run = held
@@ -222,10 +229,18 @@ class _Sorting:
         is_closed = page.result is not None and page.result.closed_on is not None
         is_odd = page.fault is not None or page.kind in ("not_found", "fragment")
         is_odd |= is_future(page.as_of)
-        return is_odd or (self._entry is not None and (is_closed or self._contradicts(page)))
+        return is_odd or (is_closed and self._entry is not None)
+
+    def doubts(self) -> Iterator[Change]:
+        """A record that a waiting page contradicts is stale at once: the rest may never come."""
+        entry, page = self._entry, next(filter(self._contradicts, self._waiting), None)
+        if entry and page and not entry.doubt:
+            reason = "A later check is unfinished, and differs."
+            doubt = Doubt(reason=reason, since=page.as_of or page.raw.time, pages=[page.raw.id])
+            after = entry.model_copy(update={"doubt": doubt})
+            yield Change(key=entry.key, before=entry, after=after, new_version=False)
 
     def _contradicts(self, page: Page) -> bool:
-        """The record must turn stale at once: the rest of the check may never come."""
         known = [found for page in self._known for found in page.sections]
         return any(
             name in ENCUMBERING and not any(_is_same(read, old) for n, old in known if n == name)

@@ -50,6 +50,7 @@ def test_a_new_mortgage_ends_none_before_the_rest_of_the_check_comes(desk):
     assert {desk.paste(register, html).tone for html in month.values()} == {"ok"}
     row = desk.row(register)
     assert (row.state, row.record["encumbrances"]) == (State.CURRENT, "present")
+    assert desk.verdicts() == ["published"] * 2
 
 
 def test_wrong_pastes_are_refused_and_not_stored(desk, register):
