@@ -12,7 +12,7 @@ from babel import Locale
 from babel.numbers import format_decimal
 
 from ekwscraper.errors import UserError
-from ekwscraper.sources.ekw.fields import WARSAW
+from ekwscraper.reading.values.dates import WARSAW
 
 LANGUAGES = ("en", "pl")
 _POLISH_FORMS = ("one", "few", "many")

@@ -14,8 +14,8 @@ from ekwscraper.desk.sums import OLD_ZLOTY, counted, totals
 from ekwscraper.desk.words import Words
 from ekwscraper.export.files import Sheets, export_file, kind_of
 from ekwscraper.reading.outcome import Fields
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.reading.view import Alarm, Headers, Row
-from ekwscraper.sources.ekw.fields import WARSAW
 from ekwscraper.store.rows import now
 
 

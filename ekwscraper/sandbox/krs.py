@@ -9,8 +9,8 @@ from typing import Any
 
 from stdnum.pl import nip, regon
 
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sandbox.server import Reply, Request
-from ekwscraper.sources.krs.extract import WARSAW
 
 Json = dict[str, Any]
 

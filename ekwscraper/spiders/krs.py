@@ -7,8 +7,8 @@ from typing import Any
 from ekwscraper.errors import UserError
 from ekwscraper.reading.lists import read_list
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.runs.case import Case
-from ekwscraper.sources.krs.extract import WARSAW
 from ekwscraper.sources.krs.number import KRS_NUMBERS
 from ekwscraper.sources.krs.reader import bulletin_numbers
 from ekwscraper.spiders.base import SourceSpider

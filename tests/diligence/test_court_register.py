@@ -7,10 +7,10 @@ import pytest
 from ekwscraper.errors import UserError
 from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.source import Dossier
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.registry import load_source
 from ekwscraper.sandbox.krs import BANKRUPTCY, MAINTENANCE, Company, CourtRegisterApi
 from ekwscraper.sandbox.server import Reply, serving
-from ekwscraper.sources.krs.extract import WARSAW
 from ekwscraper.sources.krs.number import parse_krs
 
 A, B, C, D = (f"000990000{n}" for n in range(1, 5))

@@ -4,10 +4,13 @@ import datetime
 import re
 from functools import cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ekwscraper.reading.values import garbling
 from ekwscraper.reading.values.locales import MACHINE, cldr
 from ekwscraper.reading.values.refusals import foreign, implausible
+
+WARSAW = ZoneInfo("Europe/Warsaw")
 
 _ISO = re.compile(r"(?P<y>\d{4})-(?P<M>\d\d)-(?P<d>\d\d)(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?")
 _YEAR_WORD = re.compile(r"(?<=\d{4}) ?(?:r|roku|г|года|р)\.?$")

@@ -15,8 +15,9 @@ applications, struck entries, parties other than persons and banks, usufruct and
 rights, the full view's shell and mortgages, and all error pages are imitations.
 """
 
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sandbox.viewer.faults import Fault
-from ekwscraper.sandbox.viewer.generator import WARSAW, clean, invent
+from ekwscraper.sandbox.viewer.generator import clean, invent
 from ekwscraper.sandbox.viewer.names import BANKS
 from ekwscraper.sandbox.viewer.pages import render, save
 from ekwscraper.sandbox.viewer.parts import SECTIONS, Entity, Migration, Person

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from random import Random
 from typing import get_args
-from zoneinfo import ZoneInfo
 
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sandbox.viewer import names
 from ekwscraper.sandbox.viewer.parts import (
     SECTIONS,
@@ -19,7 +19,6 @@ from ekwscraper.sandbox.viewer.parts import (
 )
 from ekwscraper.sandbox.viewer.register import Register
 
-WARSAW = ZoneInfo("Europe/Warsaw")
 _MORTGAGE_REFORM = datetime(2011, 2, 20, tzinfo=WARSAW)
 _OLD_KINDS = ("UMOWNA ZWYKŁA", "UMOWNA KAUCYJNA", "PRZYMUSOWA ZWYKŁA", "UMOWNA ŁĄCZNA KAUCYJNA")
 _NEW_KINDS = ("UMOWNA", "UMOWNA", "UMOWNA", "UMOWNA ŁĄCZNA", "PRZYMUSOWA")

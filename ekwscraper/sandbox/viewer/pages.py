@@ -5,8 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from uuid import NAMESPACE_URL, uuid5
 
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sandbox.viewer import cover, current, full
-from ekwscraper.sandbox.viewer.generator import WARSAW
 from ekwscraper.sandbox.viewer.markup import spaced, text
 from ekwscraper.sandbox.viewer.parts import SECTIONS, Entity, Party, View
 from ekwscraper.sandbox.viewer.register import Register

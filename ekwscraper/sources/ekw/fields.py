@@ -3,14 +3,13 @@
 import re
 from datetime import date, datetime
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sources.ekw.number import find_numbers
 from ekwscraper.sources.ekw.parts import Area
 from ekwscraper.sources.ekw.privacy import quote
 
-WARSAW = ZoneInfo("Europe/Warsaw")
 MOMENT = re.compile(
     r"([12]\d{3})-(\d\d)-(\d\d)(?:(?:,? |-)(\d\d)[:.](\d\d)(?:[:.](\d\d)(?:\.(\d{1,6}))?)?)?"
 )

@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from ekwscraper.sources.ekw.fields import WARSAW
+from ekwscraper.reading.values.dates import WARSAW
 
 NOTES = {
     "entries": "entries in {section}: {count}",

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
-from zoneinfo import ZoneInfo
 
 from stdnum.pl import nip, regon
 
 from ekwscraper.reading.outcome import Diagnosis, Violation
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sources.krs import model
 from ekwscraper.sources.krs.standing import SECTIONS, read_standing
 from ekwscraper.sources.krs.tree import Node, changed, in_force
-
-WARSAW = ZoneInfo("Europe/Warsaw")
 
 _REGISTERS: dict[str, Literal["P", "S"]] = {"RejP": "P", "RejS": "S"}
 _REMOVAL = re.compile(

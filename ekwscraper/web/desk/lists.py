@@ -18,7 +18,7 @@ from ekwscraper.desk.workbook import export_list, portfolio
 from ekwscraper.errors import UserError
 from ekwscraper.reading.lists import list_in
 from ekwscraper.reading.sheets import parse_sheets
-from ekwscraper.sources.ekw.fields import WARSAW
+from ekwscraper.reading.values.dates import WARSAW
 from ekwscraper.sources.ekw.listing import REGISTER_NUMBERS
 from ekwscraper.store.rows import now
 from ekwscraper.web.context import store
