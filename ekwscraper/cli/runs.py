@@ -1,7 +1,7 @@
 """Commands that show runs and the pages behind them."""
 
 import sys
-from itertools import islice
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -12,6 +12,7 @@ from ekwscraper.cli.report import describe_counts, print_report
 from ekwscraper.cli.terminal import say, stderr, stdout, table
 from ekwscraper.registry import definition_file, load_source
 from ekwscraper.store import open_store
+from ekwscraper.store.rows import Run, now
 
 commands = typer.Typer()
 
@@ -26,8 +27,9 @@ def runs(
     with open_store() as store:
         if source and source not in store.sources():
             definition_file(source)
+        found = sorted(store.runs(source), key=_last_begun, reverse=True)
         if as_json:
-            listed = [run.model_dump(mode="json") for run in store.runs(source)]
+            listed = [run.model_dump(mode="json") for run in found]
             sys.stdout.buffer.write(to_json(listed, indent=2) + b"\n")
             return
         rows = [
@@ -40,10 +42,15 @@ def runs(
                 run.diagnosis or "",
                 describe_counts(run),
             )
-            for run in islice(store.runs(source), limit)
+            for run in found[:limit]
         ]
     headers = ("Run", "Source", "Kind", "Started", "Verdict", "Diagnosis", "Records")
     stdout().print(table(headers, rows) if rows else "No runs yet.")
+
+
+def _last_begun(run: Run) -> datetime:
+    """A resumed crawl keeps its number, and is still newer than the runs between its sittings."""
+    return run.started if run.sitting == 1 else run.ended or now()
 
 
 @commands.command()

@@ -91,6 +91,18 @@ def test_a_wrong_argument_exits_2_before_any_request(product, pages, arguments, 
     assert (done.code, message in done.err, pages.server.log) == (2, True, [])
 
 
+def test_a_resumed_crawl_is_listed_before_the_runs_between_its_sittings(product, pages, tmp_path):
+    pages.update({f"k{n}": {"broken": True} for n in range(10, 20)})
+    assert product.crawl("site", pages.server.url, "-s", "BREAKER_COOL_DOWN=0").code == 5
+    (file := tmp_path / "page").write_text('{"key": "z", "value": 1}')
+    product.run("import", "site", file)
+    product.crawl("site", pages.server.url)
+    assert [(run["id"], run["kind"]) for run in product.runs("site")] == [
+        (1, "crawl"),
+        (2, "import"),
+    ]
+
+
 def test_test_data_never_joins_real_data(product, pages):
     with open_store() as store, store.writing("ledger") as lease:
         lease.change(lambda head: setattr(head, "origin", "real"))
