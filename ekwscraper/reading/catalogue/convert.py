@@ -12,8 +12,9 @@ from ekwscraper.reading.catalogue.document import Document, is_web
 from ekwscraper.reading.catalogue.fields import NUMBERS, Value, plain
 from ekwscraper.reading.catalogue.labels import without_label
 from ekwscraper.reading.catalogue.nodes import Match, Node, pieces, text_of, texts
-from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted, unfilled
+from ekwscraper.reading.catalogue.refusals import quoted, unfilled
 from ekwscraper.reading.outcome import Refusal
+from ekwscraper.reading.refusals import changed, implausible
 
 _UNRENDERED = re.compile(r"\{\{.*\}\}|\$\{.+\}|<%.*%>|^(?:loading|ładowanie)(?:\.\.\.|…)?$", re.I)
 _PLACEHOLDER = re.compile(

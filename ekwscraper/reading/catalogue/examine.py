@@ -24,10 +24,11 @@ from ekwscraper.reading.catalogue.furniture import own
 from ekwscraper.reading.catalogue.guard import guard
 from ekwscraper.reading.catalogue.listing import ListingPage
 from ekwscraper.reading.catalogue.model import record_model
-from ekwscraper.reading.catalogue.refusals import changed, implausible, placed, quoted
+from ekwscraper.reading.catalogue.refusals import placed, quoted
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Failure, Fields, Refusal, Violation
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.refusals import changed, implausible
 
 ITEM, LISTING, SCREENSHOT = "item", "listing", "screenshot"
 GONE = (404, 410)

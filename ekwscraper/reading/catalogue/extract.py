@@ -10,9 +10,10 @@ from ekwscraper.reading.catalogue.definition import Layout
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, name_for, plain
 from ekwscraper.reading.catalogue.labels import beside, check_label
 from ekwscraper.reading.catalogue.nodes import Match, Node, text_of
-from ekwscraper.reading.catalogue.refusals import changed, misidentified, placed, quoted
+from ekwscraper.reading.catalogue.refusals import placed, quoted
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
+from ekwscraper.reading.refusals import changed, misidentified
 
 
 class Extraction:

@@ -8,9 +8,10 @@ from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
 from ekwscraper.reading.catalogue.labels import GROSS, PRICES, SAYS_NET, TAX_WORDS, without_label
 from ekwscraper.reading.catalogue.nodes import Match, Node, describe, texts
-from ekwscraper.reading.catalogue.refusals import changed, implausible, quoted
+from ekwscraper.reading.catalogue.refusals import quoted
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.outcome import Refusal
+from ekwscraper.reading.refusals import changed, implausible
 
 _SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*(?:[-−–] ?\d\d? ?%\)?)?")
 _WORD = re.compile(r"[a-z]{3,}")

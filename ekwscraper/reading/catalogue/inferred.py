@@ -8,10 +8,11 @@ from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec
 from ekwscraper.reading.catalogue.nodes import text_of
-from ekwscraper.reading.catalogue.refusals import implausible, misidentified, placed, quoted
+from ekwscraper.reading.catalogue.refusals import placed, quoted
 from ekwscraper.reading.catalogue.urls import address, url_words, words
 from ekwscraper.reading.catalogue.witnesses import CARD_MISMATCH, Origin, Verdicts, mismatch
 from ekwscraper.reading.outcome import Refusal
+from ekwscraper.reading.refusals import implausible, misidentified
 
 _MARKED_UP = {"sku": "sku", "mpn": "mpn", "gtin": "gtin", "price": "offers.price"}
 _AVAILABLE = {"InStock": True, "LimitedAvailability": True, "OutOfStock": False, "SoldOut": False}

@@ -4,7 +4,8 @@ import re
 from functools import cache
 
 from ekwscraper.reading.catalogue.fields import Value
-from ekwscraper.reading.catalogue.refusals import implausible, quoted
+from ekwscraper.reading.catalogue.refusals import quoted
+from ekwscraper.reading.refusals import implausible
 
 _TAX = (
     r"(?:(?:of|gesetzl\.|ges\.) )?(?:\d+ ?% ?)?"

@@ -9,10 +9,11 @@ from w3lib.url import add_or_replace_parameter, url_query_parameter
 from ekwscraper.reading.catalogue.definition import Listing
 from ekwscraper.reading.catalogue.document import Document, resolve
 from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
-from ekwscraper.reading.catalogue.refusals import changed, placed, quoted
+from ekwscraper.reading.catalogue.refusals import placed, quoted
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.urls import url_words
 from ekwscraper.reading.outcome import Refusal, Violation
+from ekwscraper.reading.refusals import changed
 
 _COUNT = re.compile(r"\d{1,3}(?:[., '’]\d{3}){1,3}(?!\d)|\d{1,12}")
 _MOST_RELATED_ITEMS = 12

@@ -8,20 +8,8 @@ from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
 _QUOTED_LENGTH = 80
 
 
-def changed(check: str, message: str) -> Refusal:
-    return Refusal(Violation(check, Diagnosis.LAYOUT_CHANGED, message))
-
-
-def implausible(check: str, message: str) -> Refusal:
-    return Refusal(Violation(check, Diagnosis.IMPLAUSIBLE_VALUES, message))
-
-
 def unfilled(message: str) -> Refusal:
     return Refusal(Violation("unfilled", Diagnosis.INCOMPLETE_PAGE, message))
-
-
-def misidentified(check: str, message: str) -> Refusal:
-    return Refusal(Violation(check, Diagnosis.IDENTITY, message))
 
 
 def placed(refusal: Refusal, document: Document, field: str, where: str = "") -> Violation:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ekwscraper.reading.catalogue.fields import plain
 from ekwscraper.reading.catalogue.nodes import Match, Node, text_of, texts
-from ekwscraper.reading.catalogue.refusals import changed, quoted
+from ekwscraper.reading.catalogue.refusals import quoted
+from ekwscraper.reading.refusals import changed
 
 
 class Pair(NamedTuple):

@@ -9,16 +9,11 @@ from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec
 from ekwscraper.reading.catalogue.listing import Card, ListingPage
 from ekwscraper.reading.catalogue.nodes import Match
-from ekwscraper.reading.catalogue.refusals import (
-    changed,
-    implausible,
-    misidentified,
-    placed,
-    quoted,
-)
+from ekwscraper.reading.catalogue.refusals import placed, quoted
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.urls import url_words, words
 from ekwscraper.reading.outcome import Refusal, Violation
+from ekwscraper.reading.refusals import changed, implausible, misidentified
 
 CARD_MISMATCH = "card_mismatch"
 """The one violation that fetching both pages again may cure."""

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import WHOLE_FIELDS, Draft, Fact, Item, basis_numbers
-from ekwscraper.sources.ekw.grid import NOTHING, WIDTH, Cell, Row, layout, unknown_row
+from ekwscraper.sources.ekw.grid import NOTHING, WIDTH, Cell, Row, unknown_row
 from ekwscraper.sources.ekw.legends import read_part
 from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.pending import PendingRows
@@ -60,7 +61,9 @@ class CurrentView:
 
     def _end_pending(self) -> None:
         if self.pending and self.pending.awaited:
-            raise layout("row_missing", "Nothing stands under the heading of pending applications.")
+            raise changed(
+                "row_missing", "Nothing stands under the heading of pending applications."
+            )
         self.pending = None
 
     def _row(self, row: Row) -> None:
@@ -91,17 +94,17 @@ class CurrentView:
         if self.kind is None and self.draft.section in ("I-O", "I-Sp"):
             self.kind = "unfamiliar"
         if self.kind != "unfamiliar" and self.kind not in self.site.labels:
-            raise layout("unknown_heading", f"The heading {quote(text)} is not known.")
+            raise changed("unknown_heading", f"The heading {quote(text)} is not known.")
         self.heading, self.awaited, self.ordinal = text, True, 0
 
     def _end_group(self) -> None:
         self._end_item()
         if self.awaited:
-            raise layout("row_missing", f"Nothing stands under the heading {quote(self.heading)}.")
+            raise changed("row_missing", f"Nothing stands under the heading {quote(self.heading)}.")
 
     def _end_item(self) -> None:
         if self.item is not None and not self.item.shown:
-            raise layout("row_missing", "An entry starts but has no fields.")
+            raise changed("row_missing", "An entry starts but has no fields.")
         self.item = self.role = None
 
     def _start(self, row: Row) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ekwscraper.sources.ekw.grid import NOTHING, layout
+from ekwscraper.reading.refusals import changed
+from ekwscraper.sources.ekw.grid import NOTHING
 from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.privacy import quote
 
@@ -71,13 +72,13 @@ class Item:
         texts = self.all(name)
         if len(texts) > 1:
             message = f"The field {name!r} stands {len(texts)} times in one entry."
-            raise layout("field_repeated", message, f"{self.kind}.{name}")
+            raise changed("field_repeated", message, f"{self.kind}.{name}")
         return texts[0] if texts else None
 
     def required(self, name: str) -> str:
         if (text := self.one(name)) is None:
             message = f"An entry lacks the field {name!r}, which every {self.kind} has."
-            raise layout("field_missing", message, f"{self.kind}.{name}")
+            raise changed("field_missing", message, f"{self.kind}.{name}")
         return text
 
     def of(self, *kinds: str) -> list["Item"]:
@@ -123,5 +124,5 @@ def is_basis(text: str) -> bool:
 
 def basis_numbers(text: str) -> tuple[str, ...]:
     if not is_basis(text):
-        raise layout("unknown_basis", f"{quote(text)} stands where basis numbers belong.")
+        raise changed("unknown_basis", f"{quote(text)} stands where basis numbers belong.")
     return () if text in NOTHING else tuple(number.strip() for number in text.split(","))

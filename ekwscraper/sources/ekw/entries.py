@@ -5,11 +5,12 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.reading.values.currencies import codes
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import DETAIL, PARTIES, Draft, Item
-from ekwscraper.sources.ekw.grid import NOTHING, layout
+from ekwscraper.sources.ekw.grid import NOTHING
 from ekwscraper.sources.ekw.number import find_numbers
 from ekwscraper.sources.ekw.parts import (
     AttachedRight,
@@ -113,10 +114,10 @@ class Entries:
         parties, shares = item.of(*PARTIES), item.of("share")
         if not (parties and shares):
             message = f"An owner's entry has {len(parties)} parties and {len(shares)} shares."
-            raise layout("field_missing", message, "owner")
+            raise changed("field_missing", message, "owner")
         held = [Share(**_share(self._listed_share(item.kind, share))) for share in shares]
         if len(parties) > 1 and not all(share.community for share in held):
-            raise layout("field_repeated", "Several owners share one entry.", "owner")
+            raise changed("field_repeated", "Several owners share one entry.", "owner")
         return [
             Owner(**_party(party) | _entered(item, party), right=item.kind, shares=held)
             for party in parties

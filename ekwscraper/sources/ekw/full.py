@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import (
@@ -17,7 +18,7 @@ from ekwscraper.sources.ekw.draft import (
     basis_numbers,
     is_basis,
 )
-from ekwscraper.sources.ekw.grid import WIDTH, Cell, Row, layout, unknown_row
+from ekwscraper.sources.ekw.grid import WIDTH, Cell, Row, unknown_row
 from ekwscraper.sources.ekw.model import COVER
 from ekwscraper.sources.ekw.parts import Document
 from ekwscraper.sources.ekw.privacy import quote
@@ -54,7 +55,7 @@ class FullView:
         self.draft.documents = _Documents(self.draft.section, self.site).read(rows[end:])
         lacking = sorted({"pending", "comment"} - self.kinds_seen)
         if lacking and not self.draft.says_empty and self.draft.section != COVER:
-            raise layout("row_missing", f"The section lacks its {lacking[0]} rubric.", lacking[0])
+            raise changed("row_missing", f"The section lacks its {lacking[0]} rubric.", lacking[0])
         return self.draft
 
     def _is_column_headings(self, row: Row) -> bool:
@@ -95,7 +96,7 @@ class FullView:
         section = self.draft.section
         kind = self.site.label("party", title) or self.site.heading(section, title)
         if kind is None and section not in ("I-O", "I-Sp"):
-            raise layout("unknown_heading", f"The rubric {number} {quote(title)} is not known.")
+            raise changed("unknown_heading", f"The rubric {number} {quote(title)} is not known.")
         self.kind, self.number, self.title = kind or "unfamiliar", number, title
         if number.count(".") == 1:
             self.rubric, self.role = self.kind, None
@@ -106,7 +107,7 @@ class FullView:
 
     def _end_heading(self, next_number: str) -> None:
         if self.awaited and not next_number.startswith(f"{self.number}."):
-            raise layout("row_missing", f"Nothing stands under rubric {self.number}.")
+            raise changed("row_missing", f"Nothing stands under rubric {self.number}.")
 
     def _value(self, row: Row) -> None:
         *before, value = row
@@ -167,7 +168,7 @@ class _Documents:
         markers = self.site.markers
         at = next((i for i, r in enumerate(rows) if markers.applications.fullmatch(r[-1].text)), -1)
         if not 0 <= at < len(rows) - 1:
-            raise layout("row_missing", "The section lacks its closing table of applications.")
+            raise changed("row_missing", "The section lacks its closing table of applications.")
         applications = dict(self._numbered(rows[at + 1 :]))
         by_journal = {_journal(application): application for application in applications.values()}
         documents = []

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from ekwscraper.reading import values
 from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw.privacy import quote
 
 WIDTH = 100
@@ -53,12 +54,8 @@ class Cell:
 Row = list[Cell]
 
 
-def layout(check: str, message: str, field: str = "") -> Refusal:
-    return Refusal(Violation(check, Diagnosis.LAYOUT_CHANGED, message, field=field))
-
-
 def unknown_row(row: Row, why: str = "has a shape that is not known") -> Refusal:
-    return layout("unknown_row", f"The row {quote(' | '.join(c.text for c in row))} {why}.")
+    return changed("unknown_row", f"The row {quote(' | '.join(c.text for c in row))} {why}.")
 
 
 def text_of(node: LexborNode) -> str:
@@ -77,7 +74,7 @@ def rows(content: LexborNode) -> Iterator[Row]:
         yield from _table_rows(table)
     styled = (n for n in content.css("[style]") if _HIDING_STYLE.search(n.attrs["style"] or ""))
     if odd := content.css_first(_NOT_PLAIN) or next(styled, None):
-        raise layout("unknown_element", f"The content has a hidden, struck or nested <{odd.tag}>.")
+        raise changed("unknown_element", f"The content has a hidden, struck or nested <{odd.tag}>.")
 
 
 def _tables(content: LexborNode) -> Iterator[LexborNode]:
@@ -89,7 +86,7 @@ def _tables(content: LexborNode) -> Iterator[LexborNode]:
         elif node.tag in _WRAPPERS:
             waiting += _elements(node)[::-1]
         else:
-            raise layout("unknown_element", f"The content has a <{node.tag}> among its tables.")
+            raise changed("unknown_element", f"The content has a <{node.tag}> among its tables.")
 
 
 def _elements(parent: LexborNode, tags: frozenset[str] | None = None) -> list[LexborNode]:
@@ -97,11 +94,11 @@ def _elements(parent: LexborNode, tags: frozenset[str] | None = None) -> list[Le
     for node in parent.iter(include_text=True):
         if node.is_element_node:
             if tags and node.tag not in tags:
-                raise layout("unknown_element", f"A <{parent.tag}> holds a <{node.tag}>.")
+                raise changed("unknown_element", f"A <{parent.tag}> holds a <{node.tag}>.")
             found.append(node)
         # The parser moves text that strays between rows to before its table, so it ends up here.
         elif node.is_text_node and (stray := text_of(node)):
-            raise layout("stray_text", f"The text {quote(stray)} stands outside any cell.")
+            raise changed("stray_text", f"The text {quote(stray)} stands outside any cell.")
     return found
 
 
@@ -110,13 +107,15 @@ def _table_rows(table: LexborNode) -> Iterator[Row]:
     groups = [group for group in _elements(table, _ROW_GROUPS) if group.tag != "colgroup"]
     lines = [line for group in groups for line in _elements(group, frozenset({"tr"}))]
     if not lines:
-        raise layout("row_missing", "A table has no rows.")
+        raise changed("row_missing", "A table has no rows.")
     for line in lines:
         row, spanning = _row(line, spanning)
         if len(row) > 1 or row[0].text not in ("", "-"):
             yield row
     if spanning:
-        raise layout("row_missing", "A table ends before the last row that one of its cells spans.")
+        raise changed(
+            "row_missing", "A table ends before the last row that one of its cells spans."
+        )
 
 
 def _row(
@@ -160,5 +159,5 @@ def _cell(node: LexborNode, column: int) -> Cell:
 def _span(attribute: str | None) -> int:
     span = (attribute or "1").strip()
     if not (span.isascii() and span.isdigit() and len(span) < 6 and int(span)):
-        raise layout("unknown_row", f"A cell spans {span[:10]!r} rows or columns.")
+        raise changed("unknown_row", f"A cell spans {span[:10]!r} rows or columns.")
     return int(span)

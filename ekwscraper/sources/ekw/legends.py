@@ -1,8 +1,9 @@
 """Pairs a value of the current view with the italic legend that names its parts."""
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import PARTIES, Fact, Item
-from ekwscraper.sources.ekw.grid import NOTHING, Cell, layout, unknown_row
+from ekwscraper.sources.ekw.grid import NOTHING, Cell, unknown_row
 from ekwscraper.sources.ekw.privacy import quote
 
 Legend = list[tuple[str | None, str]]
@@ -44,7 +45,7 @@ def _pair(part: Item, legend: Legend, cell: Cell, *, shared: bool) -> None:
     surplus = len(texts) - len(names)
     if surplus < 0 or (surplus and part.kind == "natural_person"):
         message = f"{quote(part.label)} has {len(texts)} parts; its legend names {len(names)}."
-        raise layout("legend_mismatch", message, part.kind)
+        raise changed("legend_mismatch", message, part.kind)
     roomy = "seat" if bold and "seat" in names else "name"
     at = names.index(roomy) if roomy in names else len(names) - 1
     texts[at : at + surplus + 1] = [", ".join(texts[at : at + surplus + 1])]

@@ -11,9 +11,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from ekwscraper.reading import blocks
 from ekwscraper.reading.outcome import Diagnosis, Failure, Refusal, Violation
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.refusals import changed, misidentified
 from ekwscraper.sources.ekw import fields, grid
 from ekwscraper.sources.ekw.definition import ViewerDefinition
-from ekwscraper.sources.ekw.grid import Row, layout
+from ekwscraper.sources.ekw.grid import Row
 from ekwscraper.sources.ekw.model import COVER, SearchResult, ViewName
 from ekwscraper.sources.ekw.number import find_numbers, is_valid
 from ekwscraper.sources.ekw.result import read_result, result_rows
@@ -57,10 +58,6 @@ def read_page(raw: RawPage, site: ViewerDefinition) -> Page:
 
 def _fetch(check: str, diagnosis: Diagnosis, message: str) -> Refusal:
     return Refusal(Violation(check, diagnosis, message, failure=Failure.FETCH))
-
-
-def _identity(check: str, message: str) -> Refusal:
-    return Refusal(Violation(check, Diagnosis.IDENTITY, message))
 
 
 def _cut_off() -> Refusal:
@@ -134,7 +131,7 @@ class _Reader:
         self._trouble()
         if cut := blocks.cut_off(self.page.raw):
             raise Refusal(cut)
-        raise layout("unknown_page", "The page is none of those that the viewer is known to give.")
+        raise changed("unknown_page", "The page is none of those that the viewer is known to give.")
 
     def _trouble(self) -> None:
         """Only for a page that lacks its content: a healthy one may use the same words."""
@@ -166,7 +163,7 @@ class _Reader:
     def _same_number(self, *named: str | None) -> None:
         if len(numbers := {self.page.number, *named} - {None}) > 1 or self.page.number is None:
             listed = " and ".join(sorted(map(str, numbers)))
-            raise _identity(
+            raise misidentified(
                 "number_conflict", f"The page does not name one valid number: {listed}."
             )
 
@@ -189,11 +186,11 @@ class _Reader:
         self._tables(contents[0] if contents else tree.body)
         self._check_whole(contents)
         if len(headers) != 1 or named is None or page.as_of is None:
-            raise layout("header", "The page lacks its one header with a number and a date.")
+            raise changed("header", "The page lacks its one header with a number and a date.")
         self._same_number(fields.register(named["number"]), *in_forms, *self._covers())
         if len(page.sections) != 1:
             message = f"The page has {len(page.sections)} titles of sections, where one belongs."
-            raise layout("section_title", message)
+            raise changed("section_title", message)
 
     def _check_whole(self, contents: list[LexborNode]) -> None:
         """The parser closes whatever a cut-off page left open, so only the end mark tells."""
@@ -203,7 +200,7 @@ class _Reader:
         if not marks or marks[-1] in contents:
             raise _cut_off()
         if len(contents) != 1:
-            raise layout("content", f"The page has {len(contents)} blocks of content, not one.")
+            raise changed("content", f"The page has {len(contents)} blocks of content, not one.")
         contents[0].decompose()
         self.tree.strip_tags(["script", "style"])
         tables, around = (
@@ -211,14 +208,14 @@ class _Reader:
             _words(self.tree.body),
         )
         if tables or self.markers.register_text.search(around):
-            raise layout("content", "Part of the register stands outside the block of content.")
+            raise changed("content", "Part of the register stands outside the block of content.")
         if self.markers.application_error.search(around):
             self._trouble()
         if notice := self.markers.not_whole.search(around):
-            raise layout("content", f"The page says {notice[0]!r} beside its content.")
+            raise changed("content", f"The page says {notice[0]!r} beside its content.")
         for comment in _COMMENT.findall(self.page.raw.text):
             if _CELL.search(comment) or self.markers.journal.search(comment):
-                raise layout("content", "Part of the register is hidden in an HTML comment.")
+                raise changed("content", "Part of the register is hidden in an HTML comment.")
 
     def _fragment(self, body: LexborNode) -> None:
         self.page.kind = "fragment"
@@ -260,7 +257,7 @@ class _Reader:
             elif sections:
                 sections[-1][1].append(row)
             else:
-                raise layout("section_title", "The content does not open with a section's title.")
+                raise changed("section_title", "The content does not open with a section's title.")
         return sections
 
     def _read_section(self, name: str, rows: list[Row]) -> Section | Violation:

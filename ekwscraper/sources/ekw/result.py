@@ -4,10 +4,11 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import Fact, Item
-from ekwscraper.sources.ekw.grid import layout, text_of
+from ekwscraper.sources.ekw.grid import text_of
 from ekwscraper.sources.ekw.model import Address, ListedOwner, SearchResult
 from ekwscraper.sources.ekw.parts import UnfamiliarField
 
@@ -35,7 +36,7 @@ def _listed_owner(node: LexborNode) -> str:
 def read_result(item: Item, current_view_available: bool) -> SearchResult:
     if "closed_on" not in item.shown:
         message = "The search result does not say whether the register is closed."
-        raise layout("field_missing", message, "result.closed_on")
+        raise changed("field_missing", message, "result.closed_on")
     division = _DIVISION.fullmatch(item.one("division") or "")
     return SearchResult(
         number=fields.register(item.required("number")) or "",

@@ -6,13 +6,14 @@ from datetime import datetime
 from fractions import Fraction
 from functools import partial
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw import fields
 from ekwscraper.sources.ekw.current import CurrentView
 from ekwscraper.sources.ekw.definition import ViewerDefinition
 from ekwscraper.sources.ekw.draft import RIGHTS, Draft, Fact, Item
 from ekwscraper.sources.ekw.entries import Entries, details
 from ekwscraper.sources.ekw.full import FullView
-from ekwscraper.sources.ekw.grid import Row, layout
+from ekwscraper.sources.ekw.grid import Row
 from ekwscraper.sources.ekw.model import (
     COVER,
     Contents,
@@ -56,7 +57,7 @@ def read_section(name: str, view: ViewName, rows: list[Row], site: ViewerDefinit
 def _cover(draft: Draft) -> Section:
     facts = [fact for item in draft.items for fact in item.facts]
     if not any("closed_at" in item.shown for item in draft.items):
-        raise layout("field_missing", "The cover does not say whether it is closed.", "closed_at")
+        raise changed("field_missing", "The cover does not say whether it is closed.", "closed_at")
     # A field's versions are listed oldest first.
     last = {fact.name: fact.text for fact in facts}.get
     cover = Cover(
@@ -117,7 +118,7 @@ class _Builder:
     def _item(self, item: Item) -> None:
         number = next(iter(item.all("number")[-1:]), None)
         if item.kind == "comment" and self.contents.history and "text" not in item.shown:
-            raise layout("row_missing", "The migration comment lacks the row for its text.")
+            raise changed("row_missing", "The migration comment lacks the row for its text.")
         if removal := removed_by(item):
             shown = last_state(item)
             kept = shown.every_fact() if self._past(shown, list(removal)) else []
@@ -166,7 +167,7 @@ class _Builder:
         contents, entries = self.contents, self.entries
         if text := item.one("area"):
             if contents.area not in (None, fields.area(text)):
-                raise layout("field_repeated", "The section gives two different areas.", "area")
+                raise changed("field_repeated", "The section gives two different areas.", "area")
             contents.area = fields.area(text)
         if item.kind == "parcel":
             contents.parcels.append(entries.parcel(item))
@@ -174,7 +175,7 @@ class _Builder:
             contents.buildings.append(entries.building(item))
         elif item.kind == "flat":
             if contents.flat is not None:
-                raise layout("field_repeated", "The section describes two flats.", "flat")
+                raise changed("field_repeated", "The section describes two flats.", "flat")
             contents.flat = entries.flat(item)
         elif item.kind == "attached_right":
             contents.rights.append(entries.attached_right(item))
@@ -236,9 +237,9 @@ class _Builder:
 
     def _check_emptiness(self) -> None:
         if self.draft.says_empty and not self.section.empty:
-            raise layout("empty_and_not", "The section says that it has no entries, but has some.")
+            raise changed("empty_and_not", "The section says that it has no entries, but has some.")
         if not (self.draft.says_empty or any(item.every_fact() for item in self.draft.items)):
-            raise layout("not_provably_empty", "The section has no entries, but does not say so.")
+            raise changed("not_provably_empty", "The section has no entries, but does not say so.")
 
     def _check_basis(self) -> None:
         cited = {number for item in self.draft.items for number in item.cited()}

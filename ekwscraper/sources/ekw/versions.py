@@ -3,8 +3,8 @@
 from collections import defaultdict
 from math import inf
 
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.ekw.draft import RIGHTS, Fact, Item
-from ekwscraper.sources.ekw.grid import layout
 
 
 def removed_by(item: Item) -> tuple[str, ...]:
@@ -13,7 +13,7 @@ def removed_by(item: Item) -> tuple[str, ...]:
     for fact in facts if item.kind in ("entry", "mortgage") else ():
         if fact.removed_by and fact.removed_by == fact.basis:
             message = f"Basis {', '.join(fact.basis)} both enters and removes one value."
-            raise layout("struck_by_own_basis", message)
+            raise changed("struck_by_own_basis", message)
     if item.kind in RIGHTS:
         # Whoever has lost every share is no owner, whether or not the name is struck too.
         facts = [fact for share in item.of("share") for fact in share.facts] or facts

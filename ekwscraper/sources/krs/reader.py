@@ -22,6 +22,7 @@ from ekwscraper.reading.outcome import (
     Violation,
 )
 from ekwscraper.reading.page import RawPage
+from ekwscraper.reading.refusals import misidentified
 from ekwscraper.reading.source import Dossier, Source
 from ekwscraper.sources.ekw.privacy import redact
 from ekwscraper.sources.krs.extract import Extract, bad_checksums, short_regon
@@ -143,7 +144,7 @@ def _reading(dossier: Dossier, page: RawPage) -> Reading:
     extract = _extract(page)
     if extract.number != dossier.subject:
         message = f"The extract is about {extract.number}."
-        raise Refusal(Violation("wrong_entity", Diagnosis.IDENTITY, message))
+        raise misidentified("wrong_entity", message)
     withdrawn = page.role and any(other.status == 204 for other in dossier.pages)
     if withdrawn and extract.is_full and extract.removal is None:
         raise _no_removal()

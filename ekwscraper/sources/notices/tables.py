@@ -6,8 +6,8 @@ from itertools import count
 from selectolax.lexbor import LexborNode
 
 from ekwscraper.reading.limits import MAX_TABLE_CELLS
-from ekwscraper.reading.outcome import Diagnosis, Refusal, Violation
 from ekwscraper.reading.prose import html_text
+from ekwscraper.reading.refusals import changed
 from ekwscraper.sources.notices.amounts import PRICE, find_amounts
 
 _PRICE_HEADER = re.compile(
@@ -71,7 +71,7 @@ def _grid(table: LexborNode) -> list[list[LexborNode]]:
                 size += width
             if size > MAX_TABLE_CELLS:
                 message = f"A table spans over {MAX_TABLE_CELLS:,} cells, so it lists no lots."
-                raise Refusal(Violation("file_too_large", Diagnosis.LAYOUT_CHANGED, message))
+                raise changed("file_too_large", message)
     return [[row[column] for column in sorted(row)] for row in places if row]
 
 
