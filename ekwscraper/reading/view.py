@@ -13,6 +13,7 @@ Cell = str | int | float | Decimal | date | bool | None
 Row = dict[str, Cell]
 Headers = Mapping[str, Sequence[str]]
 """The names of the columns, by sheet."""
+Lines = Iterator[tuple[str, str | None]]
 
 
 class Alarm(str):
@@ -24,6 +25,12 @@ class Block:
     heading: str
     lines: list[tuple[str, str]]
     """Label and text."""
+
+
+def filled_blocks(parts: Mapping[str, Lines]) -> list[Block]:
+    """By heading, without the lines that have no text and the blocks that have no lines."""
+    blocks = [Block(title, [(a, b) for a, b in lines if b]) for title, lines in parts.items()]
+    return [block for block in blocks if block.lines]
 
 
 class View:

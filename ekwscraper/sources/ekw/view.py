@@ -1,18 +1,15 @@
 """A register as a lawyer reads it. Its own text stays in Polish."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Block, Headers, Row, View
+from ekwscraper.reading.view import Block, Headers, Lines, Row, View, filled_blocks
 from ekwscraper.sources.ekw import phrases
 from ekwscraper.sources.ekw.changes import changes
 from ekwscraper.sources.ekw.model import SECTIONS
 from ekwscraper.sources.ekw.phrases import joined
 from ekwscraper.sources.ekw.sheets import COLUMNS, sheets
 from ekwscraper.sources.ekw.wording import note_text, term, time_text
-
-Lines = Iterator[tuple[str, str | None]]
 
 _TITLES = {
     "I-O": "Property",
@@ -38,8 +35,7 @@ class RegisterView(View):
         parts["Needs attention"] = (("!", note_text(flag)) for flag in record["flags"])
         parts |= {f"{name}. {_TITLES[name]}": _section(record, name) for name in SECTIONS}
         parts |= {"History": _history(record), "Documents": _documents(record)}
-        blocks = [Block(title, [(a, b) for a, b in lines if b]) for title, lines in parts.items()]
-        return [block for block in blocks if block.lines]
+        return filled_blocks(parts)
 
     def headers(self) -> Headers:
         return {sheet: names.split() for sheet, names in COLUMNS.items()}

@@ -6,11 +6,9 @@ from decimal import Decimal
 from textwrap import shorten
 
 from ekwscraper.reading.outcome import Fields
-from ekwscraper.reading.view import Block, Headers, Row, View
+from ekwscraper.reading.view import Block, Headers, Lines, Row, View, filled_blocks
 from ekwscraper.sources.ekw.phrases import dated, joined
 from ekwscraper.sources.ekw.wording import money_text
-
-Lines = Iterator[tuple[str, str | None]]
 
 _QUESTIONS = {
     "in_bankruptcy": "In bankruptcy",
@@ -53,8 +51,7 @@ class EntityView(View):
             "People": ((role, _party(party)) for role, party in _parties(record)),
             "History": _history(record),
         }
-        blocks = [Block(title, [(a, b) for a, b in lines if b]) for title, lines in parts.items()]
-        return [block for block in blocks if block.lines]
+        return filled_blocks(parts)
 
     def headers(self) -> Headers:
         return {sheet: names.split() for sheet, names in _COLUMNS.items()}
