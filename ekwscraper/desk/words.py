@@ -5,6 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 import yaml
@@ -31,7 +32,7 @@ class Words:
         """For a text with a count {n}. The catalogue lists three forms under `one`: 1, 2 and 5."""
         text = one if n == 1 else many
         if self.language == "pl":
-            text = polish()[one][_POLISH_FORMS.index(Locale("pl").plural_form(n))]
+            text = polish_form(polish()[one], n)
         return text.format(n=n, **values)
 
     def day(self, day: date | str) -> str:
@@ -61,6 +62,13 @@ class Mistake(UserError):
 
 @cache
 def polish() -> dict[str, Any]:
-    text = (files("ekwscraper.desk") / "pl.yaml").read_text(encoding="utf-8")
+    return texts_in(files("ekwscraper.desk") / "pl.yaml")
+
+
+def texts_in(file: Traversable) -> dict[str, Any]:
     # BaseLoader keeps "yes" and "no" as words.
-    return dict(yaml.load(text, yaml.BaseLoader))
+    return dict(yaml.load(file.read_text(encoding="utf-8"), yaml.BaseLoader) or {})
+
+
+def polish_form(forms: list[str], n: int) -> str:
+    return forms[_POLISH_FORMS.index(Locale("pl").plural_form(n))]

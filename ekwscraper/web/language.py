@@ -7,17 +7,15 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import yaml
-from babel import Locale
 from babel.dates import format_timedelta
 from babel.numbers import format_decimal
 from flask import Flask, Response, request
 
+from ekwscraper.desk.words import polish_form, texts_in
 from ekwscraper.store.rows import now
 
 LANGUAGES = {"en": "English", "pl": "Polski"}
 COOKIE, COOKIE_SECONDS = "ekwscraper_language", 365 * 86400
-POLISH_FORMS = ("one", "few", "many")
 
 
 def language() -> str:
@@ -38,7 +36,7 @@ def _n(one: str, many: str, n: int, /, **values: object) -> str:
     """For a text with a count {n}. The catalogue lists three forms under `one`: 1, 2 and 5."""
     text = one if n == 1 else many
     if language() == "pl" and (forms := polish().get(one)):
-        text = forms[POLISH_FORMS.index(Locale("pl").plural_form(n))]
+        text = polish_form(forms, n)
     return text.format(n=number(n), **values)
 
 
@@ -60,8 +58,7 @@ def polish() -> dict[str, Any]:
     web, texts = files("ekwscraper.web"), dict[str, Any]()
     for file in (web / "pl.yaml", *(area / "pl.yaml" for area in web.iterdir() if area.is_dir())):
         if file.is_file():
-            # BaseLoader keeps "yes" and "no" as words.
-            texts.update(yaml.load(file.read_text(encoding="utf-8"), yaml.BaseLoader) or {})
+            texts.update(texts_in(file))
     return texts
 
 
