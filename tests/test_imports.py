@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"errors", "hosts"},
     {"reading", "audit"},
-    {"sources", "repair", "starter", "export", "sandbox"},
+    {"sources", "repair", "export", "sandbox"},
     {"config", "registry", "fixture_folders"},
     {"store"},
     {"politeness", "assist"},

@@ -16,8 +16,8 @@ from ekwscraper.reading.outcome import Fields
 from ekwscraper.reading.saved import read_saved
 from ekwscraper.reading.scaffold import scaffold
 from ekwscraper.reading.source import Dossier
+from ekwscraper.reading.starter import definition_text
 from ekwscraper.registry import AnySource, build_source
-from ekwscraper.starter import definition_text
 
 
 def labels(folder: Path) -> list[dict[str, Any]]:

@@ -53,7 +53,7 @@ def new(
     from ekwscraper.fixture_folders import create_fixture, write_file
     from ekwscraper.politeness.compliance import own_file, template
     from ekwscraper.reading.scaffold import scaffold
-    from ekwscraper.starter import definition_text
+    from ekwscraper.reading.starter import definition_text
 
     folder = config_folder(create=True)
     _require_new(name)

@@ -10,9 +10,9 @@ from ekwscraper.reading.page import RawPage
 from ekwscraper.reading.propose import Example, propose
 from ekwscraper.reading.scaffold import scaffold
 from ekwscraper.reading.source import Dossier
+from ekwscraper.reading.starter import definition_text
 from ekwscraper.registry import build_source
 from ekwscraper.sandbox.shop import Shop, pages
-from ekwscraper.starter import definition_text
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 MARKUP = {
