@@ -25,6 +25,8 @@ from tests.faults.scenarios import SCENARIOS
 from tests.mongodb import free_port, running_mongodb
 from tests.support import Product
 
+AROUND_THE_COMMIT = ("put changes", "put changes, swap heads", "put records")
+
 
 @dataclass
 class Bench:
@@ -42,9 +44,6 @@ class Bench:
 
     def scratch(self):
         return Path(mkdtemp(dir=self.folder))
-
-    def points(self, title, last, count):
-        return random.Random(f"{self.options.seed} {title}").sample(range(2, last + 1), count)
 
     def attempt(self, title, cases):
         """Each case returns a word for how it ended, or fails an assertion."""
@@ -64,7 +63,8 @@ def kills(bench):
     for name in SCENARIOS:
         for store, server in bench.stores.items():
             one, title = bench.trial(name), f"kill -9, {name}, {store}"
-            points = bench.points(title, len(one.writes), min(each, len(one.writes) - 1))
+            chance, last = random.Random(f"{bench.options.seed} {title}"), len(one.writes)
+            points = chance.sample(range(2, last + 1), min(each, last - 1))
             bench.attempt(title, (partial(_kill, one, server, at) for at in points))
 
 
@@ -83,20 +83,16 @@ def writers(bench):
         bench.attempt(f"writers at once, {store}", cases)
         for one, name in zip(both, ("import", "crawl"), strict=True):
             title = f"lost lease, {name}, {store}"
-            points = bench.points(title, len(one.writes) - 4, 8)
-            bench.attempt(title, (partial(_zombie, one, server, at) for at in points))
+            points = ["put pages", "put staged", *AROUND_THE_COMMIT, f"mirror {one.source}"]
+            bench.attempt(title, (partial(mishaps.zombie, one, at, server) for at in points))
     homes = (Product(bench.scratch() / "home") for _ in range(10))
     bench.attempt("12 openers of a new store", (partial(mishaps.crowd, h, 12) for h in homes))
-
-
-def _zombie(one, server, at):
-    return f"exited {mishaps.zombie(one, at, server).code}"
 
 
 def outage(bench):
     for name in ("crawl", "import"):
         one, title = bench.trial(name), f"MongoDB killed, {name}"
-        points = bench.points(title, len(one.writes) - 4, 3)
+        points = ["put staged", *AROUND_THE_COMMIT[1:]]
         bench.attempt(title, (partial(_outage, one, bench.scratch(), at) for at in points))
 
 
@@ -117,8 +113,7 @@ def full_disk(bench):
         return
     for name in SCENARIOS:
         one, title = bench.trial(name), f"full disk, {name}"
-        points = bench.points(title, len(one.writes) - 4, 4)
-        bench.attempt(title, (partial(_full_store, one, disk, at) for at in points))
+        bench.attempt(title, (partial(_full_store, one, disk, at) for at in AROUND_THE_COMMIT))
     one = bench.trial("crawl")
     kinds = ("jsonl", "csv", "xlsx")
     cases = [partial(_full_output, one, disk, ["export", "site", "-o"], kind) for kind in kinds]
@@ -154,9 +149,6 @@ def _full_store(one, disk, at):
         with _filled(disk):
             running.handle.resume()
             done = running.wait()
-        if done.code == one.scenario.code:  # The log had room left from earlier writes.
-            one.require_truth(product)
-            return "finished"
         require_message(done, 5, "Check that its disk has room")
         is_new = look(product, one.source).publishers != one.old.publishers
         assert is_new == ("Before that, run" in done.text), done

@@ -7,7 +7,7 @@ import uuid
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 from ekwscraper.sandbox.server import serving
@@ -22,11 +22,12 @@ WRITES = ("put", "swap", "delete", "mirror", "sync")
 
 @dataclass
 class Trap:
-    """Prepares a process to send itself a signal just before its Nth write to the store."""
+    """Prepares a process to send itself a signal just before one of its writes to the store."""
 
     log: Path
     """Gets a line for each write."""
-    at: int = 0
+    at: int | str = 0
+    """A number, or a name such as "put records" or, for one after another, "sync, swap heads"."""
     sent: int = 9
     torn: bool = False
     """Half of that write's rows get through, as MongoDB allows."""
@@ -35,17 +36,19 @@ class Trap:
     def __call__(self):
         backend.batched.__defaults__ = (5,)  # A dozen records then take several batches.
         head.LEASE_TIME = timedelta(seconds=self.lease_seconds)
-        kind, numbers = Sqlite, count(1)
+        kind, made = Sqlite, []
         if "EKWSCRAPER_STORE" in os.environ:
             kind = type(open_backend(os.environ["EKWSCRAPER_STORE"]))
         for name in WRITES:
-            setattr(kind, name, self._trapped(getattr(kind, name), numbers))
+            setattr(kind, name, self._trapped(getattr(kind, name), made))
 
-    def _trapped(self, write, numbers):
+    def _trapped(self, write, made):
         def trapped(store, *arguments):
+            made.append(" ".join([write.__name__, *arguments[:1]]))
             with self.log.open("a", encoding="utf-8") as log:
-                print(write.__name__, *arguments[:1], file=log)
-            if next(numbers) == self.at:
+                print(made[-1], file=log)
+            if self.at in (len(made), made[-1], ", ".join(made[-2:])):
+                self.at = 0
                 if self.torn and arguments and isinstance(rows := arguments[-1], dict):
                     write(store, *arguments[:-1], dict(islice(rows.items(), len(rows) // 2)))
                 # Paused in another thread's transaction, it would lock all others out of SQLite.

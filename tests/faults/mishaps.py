@@ -21,13 +21,14 @@ def paused(trial, product, at, **options):
     running.handle = psutil.Process(running.process.pid)
     while running.handle.status() != psutil.STATUS_STOPPED:
         time.sleep(0.01)
+        assert running.process.is_alive(), running.wait()
     return running
 
 
 def second_writer(trial, server=None):
     """It waits briefly, is refused, and the first one finishes."""
     product = trial.fresh(server)
-    first = paused(trial, product, trial.writes.index("put changes") + 1)
+    first = paused(trial, product, "put changes")
     try:
         second = product.run(*trial.command)
     finally:
@@ -59,11 +60,8 @@ def zombie(trial, at, server=None):
     finally:
         first.handle.resume()
     done = first.wait()
-    # At its last writes it has nothing left to lose.
-    if done.code != trial.scenario.code:
-        require_message(done, 5, "Another writer took over")
+    require_message(done, 5, "Another writer took over")
     assert _everything(trial, product) == before, "a writer without its lease changed the data"
-    return done
 
 
 def _everything(trial, product):

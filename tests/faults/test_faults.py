@@ -1,6 +1,8 @@
 """A few of the faults of benchmarks/faults.py, at the writes where they matter most."""
 
 import os
+import sqlite3
+import threading
 from contextlib import ExitStack
 from functools import cache
 
@@ -23,13 +25,9 @@ def trial(tmp_path_factory):
         )
 
 
-def place(trial, write):
-    return trial.writes.index(write) + 1
-
-
 def killed(trial, write):
     product = trial.fresh()
-    assert product.start(*trial.command, prepare=trial.trap(place(trial, write))).wait().code == -9
+    assert product.start(*trial.command, prepare=trial.trap(write)).wait().code == -9
     return product
 
 
@@ -45,12 +43,12 @@ def killed(trial, write):
     ],
 )
 def test_a_killed_command_shows_one_publication_and_can_be_repeated(trial, name, write, seen):
-    assert trial(name).kill(place(trial(name), write)) == seen
+    assert trial(name).kill(write) == seen
 
 
 def test_half_a_bulk_write_is_mended_in_the_mirror_too(trial, mongodb_server):
     one = trial("rollback")
-    assert one.kill(place(one, "mirror site"), mongodb_server, torn=True) == "new"
+    assert one.kill("mirror site", mongodb_server, torn=True) == "new"
 
 
 def test_what_a_killed_run_found_turns_stale_at_the_next_run(trial):
@@ -77,11 +75,16 @@ def test_the_feed_of_a_resumed_crawl_has_what_a_replay_published_meanwhile(trial
 
 @pytest.mark.parametrize("write", ["put staged", "put records"])
 def test_a_writer_that_lost_its_lease_changes_nothing(trial, write):
-    assert mishaps.zombie(trial("import"), place(trial("import"), write)).code == 5
+    mishaps.zombie(trial("import"), write)
 
 
-def test_many_processes_can_open_a_new_store_at_once(product):
-    mishaps.crowd(product, 4)
+def test_opening_a_new_store_waits_for_another_opener(product):
+    product.home.mkdir()
+    other = sqlite3.connect(product.home / "store.sqlite3", check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.1, other.close).start()
+    with store_of(product) as store:
+        assert store.sources() == []
 
 
 @needs_full_device
