@@ -1,10 +1,12 @@
 """What a day's churn in the sandbox's shop costs to refresh: python benchmarks/refresh.py"""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
+
+from harness import environment
 
 from ekwscraper.sandbox.server import serving
 from ekwscraper.sandbox.shop import Shop
@@ -18,9 +20,8 @@ def main() -> None:
     with serving(shop) as server, tempfile.TemporaryDirectory() as home:
 
         def run(*arguments: str) -> str:
-            environment = os.environ | {"EKWSCRAPER_HOME": home, "EKWSCRAPER_STORE": ""}
             command = [sys.executable, "-m", "ekwscraper", *arguments]
-            return subprocess.check_output(command, env=environment, encoding="utf-8")
+            return subprocess.check_output(command, env=environment(Path(home)), encoding="utf-8")
 
         for day in range(DAYS + 1):
             shop.set(day)

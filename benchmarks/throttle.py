@@ -5,7 +5,6 @@ servers' logs. Usage: python benchmarks/throttle.py [--limit 4] [--seconds 420]
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,9 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+from harness import environment
 
 from ekwscraper.politeness.limits import START_RATE
 from ekwscraper.sandbox.server import Reply, Request, serving
@@ -45,9 +47,8 @@ class Limited:
 def crawling(site: Limited, *arguments: str) -> Iterator[None]:
     with serving(site) as server, tempfile.TemporaryDirectory() as home:
         command = ["ekwscraper", "crawl", "shop", "-a", f"base_url={server.url}", *arguments]
-        clean = {k: v for k, v in os.environ.items() if not k.startswith(("EKWSCRAPER", "SENTRY"))}
-        environment = clean | {"EKWSCRAPER_HOME": home}
-        with subprocess.Popen([sys.executable, "-m", *command], env=environment) as crawl:
+        env = environment(Path(home))
+        with subprocess.Popen([sys.executable, "-m", *command], env=env) as crawl:
             try:
                 yield
                 if crawl.poll() is not None:
