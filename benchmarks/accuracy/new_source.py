@@ -3,12 +3,12 @@
 Usage: python benchmarks/accuracy/new_source.py SAMPLES
 """
 
-import json
 import sys
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+
+from catalogues import labels
 
 from ekwscraper.errors import UserError
 from ekwscraper.reading.examples import amounts_in
@@ -18,11 +18,6 @@ from ekwscraper.reading.scaffold import scaffold
 from ekwscraper.reading.source import Dossier
 from ekwscraper.reading.starter import definition_text
 from ekwscraper.registry import AnySource, build_source
-
-
-def labels(folder: Path) -> list[dict[str, Any]]:
-    lines = (folder / "expected.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line) for line in lines]
 
 
 def start(file: Path, examples: dict[str, str], **given: str) -> AnySource:
