@@ -9,6 +9,7 @@ from functools import lru_cache
 
 Fingerprint = frozenset[str]
 
+_NAMES_SHOWN = 8
 SAME_LAYOUT = 0.65
 """Real pages of one template share at least 0.76 of their names; a redesign shared 0.13."""
 MAX_NAMES = 2000
@@ -53,10 +54,10 @@ def closest(names: Fingerprint, layouts: Mapping[str, Fingerprint]) -> str | Non
     return id if score >= SAME_LAYOUT else None
 
 
-def difference(old: Fingerprint, new: Fingerprint, limit: int = 8) -> str:
+def difference(old: Fingerprint, new: Fingerprint) -> str:
     parts = []
     for word, names in ("Gone", sorted(old - new)), ("New", sorted(new - old)):
         if names:
-            more = f" and {len(names) - limit} more" if len(names) > limit else ""
-            parts.append(f"{word}: {' '.join(names[:limit])}{more}.")
+            more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+            parts.append(f"{word}: {' '.join(names[:_NAMES_SHOWN])}{more}.")
     return " ".join(parts)

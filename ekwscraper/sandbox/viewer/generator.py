@@ -66,9 +66,9 @@ def clean(seed: int, kind: Kind | None = None) -> Register:
     return register
 
 
-def invent(seed: int, kind: Kind | None = None) -> Register:
+def invent(seed: int) -> Register:
     """A register with a past: sales, mortgages, claims, applications, and at times a closure."""
-    register = clean(seed, kind)
+    register = clean(seed)
     rng = register.rng
     if register.today.year < 2010:
         for section in rng.sample(SECTIONS, rng.randint(0, 4)):

@@ -34,11 +34,11 @@ def render(register: Register, at: datetime, view: View = "current") -> dict[str
     return {"result": result(register, uuid), **sections}
 
 
-def save(register: Register, folder: Path, at: datetime, view: View = "current") -> list[Path]:
+def save(register: Register, folder: Path, at: datetime) -> list[Path]:
     """Write the pages of one visit as files named like `KR1P-98000007-3 IV.html`."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
-    for role, html in render(register, at, view).items():
+    for role, html in render(register, at).items():
         paths.append(folder / f"{register.number.replace('/', '-')} {role}.html")
         paths[-1].write_bytes(html.encode())
     return paths
