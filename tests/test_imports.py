@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 # A package may import from its own layer and from those above it in this list.
 LAYERS = [
-    {"errors", "hosts"},
+    {"errors", "hosts", "durations"},
     {"reading", "audit"},
     {"sources", "repair", "export", "sandbox"},
     {"config", "registry", "fixture_folders"},

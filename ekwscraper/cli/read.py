@@ -1,8 +1,7 @@
 """Commands that show what is published."""
 
-import re
 import sys
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ import typer
 from ekwscraper.cli.arguments import SourceName
 from ekwscraper.cli.report import print_lines, print_problem, print_record
 from ekwscraper.cli.terminal import stdout
+from ekwscraper.durations import parse_duration
 from ekwscraper.errors import UserError
 from ekwscraper.export.files import Sheets, export_file, record_headers, record_sheets, write_jsonl
 from ekwscraper.reading.outcome import Fields
@@ -24,7 +24,6 @@ from ekwscraper.store.rows import now
 
 commands = typer.Typer()
 
-UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 VERSION_COLUMNS = ("valid_from", "valid_to", "ended_by")
 
 
@@ -98,7 +97,8 @@ def _sheets(view: View, record: Fields, time: datetime) -> Sheets:
 
 
 def _require_fresh(records: Records, source: str, max_age: str) -> None:
-    limit, total, old, oldest = now() - _parse_age(max_age), 0, 0, now()
+    limit = now() - parse_duration(max_age, "--max-age")
+    total, old, oldest = 0, 0, now()
     for entry in records.all():
         total, old = total + 1, old + (entry.last_verified < limit)
         oldest = min(oldest, entry.last_verified)
@@ -110,13 +110,3 @@ def _require_fresh(records: Records, source: str, max_age: str) -> None:
             else f"{source} has no published records."
         )
         raise TooOld(f"{found} Nothing was exported. See: ekwscraper runs {source}")
-
-
-def _parse_age(text: str) -> timedelta:
-    match = re.fullmatch(r"\s*(\d{1,5}(?:\.\d+)?)\s*([A-Za-z]+)\s*", text)
-    # A capital M could mean months.
-    if match and match[2] != "M":
-        unit = UNITS.get(match[2][0].lower(), "")
-        if unit.startswith(match[2].lower()) and float(match[1]) < 50_000:
-            return timedelta(**{unit: float(match[1])})
-    raise UserError(f"--max-age takes a time such as 90m, 36h, 7d or 2w, not {text!r}.")

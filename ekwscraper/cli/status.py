@@ -1,16 +1,14 @@
 """The command that tells a person, or cron, whether anything needs them."""
 
-import re
 import sys
 from dataclasses import asdict
-from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from pydantic_core import to_json
 
 from ekwscraper.cli.terminal import plain, say, stdout, table
-from ekwscraper.errors import UserError
+from ekwscraper.durations import parse_duration
 from ekwscraper.registry import definition_file
 from ekwscraper.store import open_store
 
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 NEEDS_PERSON = 3
-_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 _STYLES = {"broken": "bold red", "attention": "yellow", "healthy": "green"}
 
 
@@ -39,7 +36,7 @@ def status(
     from ekwscraper.health.assessment import assess
     from ekwscraper.health.state import Observer
 
-    limit = None if max_age is None else _span(max_age)
+    limit = None if max_age is None else parse_duration(max_age, "--max-age")
     with open_store() as store:
         for name in set(sources or ()) - set(store.sources()):
             definition_file(name)
@@ -52,13 +49,6 @@ def status(
     else:
         _print(found)
     raise typer.Exit(NEEDS_PERSON if any(health.needs_person for health in found) else 0)
-
-
-def _span(typed: str) -> timedelta:
-    found = re.fullmatch(r"([1-9][0-9]{0,4}) ?([mhd])", typed.strip().lower())
-    if not found:
-        raise UserError(f"--max-age takes minutes, hours or days, as in 90m, 26h or 8d: {typed!r}.")
-    return timedelta(**{_UNITS[found[2]]: int(found[1])})
 
 
 def _as_data(health: "Health") -> dict[str, object]:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from scrapy import Request, Spider
 
+from ekwscraper.durations import parse_duration
 from ekwscraper.errors import UserError
 from ekwscraper.hosts import origin_of, site_of
 from ekwscraper.politeness.conduct import Conduct
@@ -25,7 +26,7 @@ from ekwscraper.runs.case import Case
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.spiders.canaries import check_canaries
 from ekwscraper.spiders.fetching import Ask, Endpoint, Stop, Unfetched
-from ekwscraper.spiders.max_age import parse_age, spare
+from ekwscraper.spiders.max_age import spare
 from ekwscraper.spiders.tuning import tuning_of
 from ekwscraper.store import Store
 
@@ -52,7 +53,8 @@ class SourceSpider(Spider):
             raise UserError(f"{self.name} has no argument {unknown[0]!r}. It takes: {names}.")
         self.base_url = _base_url(given.pop("base_url", self.source.definition.base_url))
         self.rate = _rate(given.pop("rate")) if "rate" in given else None
-        self.max_age = parse_age(given.pop("max_age")) if "max_age" in given else None
+        age = given.pop("max_age", None)
+        self.max_age = None if age is None else parse_duration(age, "max_age")
         self.arguments = {name: given.pop(name) for name in self.accepts & given.keys()}
         self.options = self.source.parse_options(given)
         self.expected = 0

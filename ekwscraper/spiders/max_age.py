@@ -1,21 +1,10 @@
 """`-a max_age=7d`: which keys of a list were verified lately enough not to be asked for."""
 
-import re
 from collections.abc import Collection, Mapping
 from datetime import timedelta
 
-from ekwscraper.errors import UserError
 from ekwscraper.runs.open_run import OpenRun
 from ekwscraper.store.rows import Entry, now
-
-_AGE = re.compile(r"([0-9]{1,5}) *(h|hours?|d|days?|w|weeks?)", re.IGNORECASE)
-_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
-
-
-def parse_age(typed: str) -> timedelta:
-    if not (age := _AGE.fullmatch(typed.strip())):
-        raise UserError(f"max_age takes hours, days or weeks, as in 12h, 7d or 2w, not {typed!r}.")
-    return timedelta(hours=int(age[1]) * _HOURS[age[2][0].lower()])
 
 
 def spare(

@@ -1,11 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
-from ekwscraper.errors import UserError
 from ekwscraper.sandbox.server import serving
 from ekwscraper.sandbox.viewer import Viewer, clean
-from ekwscraper.spiders.max_age import parse_age
 from tests.hard_sites.support import redefine
 
 
@@ -33,10 +29,3 @@ def test_only_what_is_recent_and_sound_is_spared(product):
         assert searched(first, second, third, max_age="7d") == []
     versions = {record["_meta"]["run"] for record in product.export("ekw")}
     assert versions == {product.runs("ekw")[0]["id"]}
-
-
-@pytest.mark.parametrize("typed", ["7", "1m", "-1d", "", "1.5d"])
-def test_an_age_needs_its_unit(typed):
-    assert parse_age(" 2 Weeks") == timedelta(days=14)
-    with pytest.raises(UserError, match="7d"):
-        parse_age(typed)

@@ -25,7 +25,7 @@ def test_sources_that_were_never_used_are_late_only_if_named(product):
 
 
 def test_mistakes_get_advice(product):
-    for arguments, advice in (["shpo"], "Did you mean shop?"), (["--max-age", "24"], "26h"):
+    for arguments, advice in (["shpo"], "Did you mean shop?"), (["--max-age", "24"], "36h"):
         done = product.run("status", *arguments)
         assert (done.code, advice in done.text) == (2, True)
 
