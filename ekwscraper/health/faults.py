@@ -18,7 +18,7 @@ _SEE_SCHEDULER = "check the scheduler and its log"
 def faults(state: State, max_age: timedelta | None) -> Iterator[Concern]:
     for rule in _stalled, _verdicts, _overdue, _breaker, _proxies, _quarantine, _drift, _alerts:
         yield from rule(state)
-    if max_age:
+    if max_age is not None:
         yield from _too_old(state, max_age)
 
 

@@ -66,6 +66,7 @@ def test_one_job_of_a_source_does_not_hide_another(sample):
 
 def test_a_replay_does_not_make_data_fresh():
     assert found(run(0, kind="replay"), run(3), max_age=timedelta(days=2)) == ["too_old"]
+    assert found(run(3), max_age=timedelta()) == ["too_old"]
 
 
 def test_a_running_run_needs_a_writer_and_an_end():
