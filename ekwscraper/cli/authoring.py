@@ -210,7 +210,9 @@ def _propose(source: AnySource, case: "Fixture", is_new: bool = False) -> None:
     say(console, f"Fixture {case.name} gives {gives}: {case.folder}")
     for change in changes if (case.folder / EXPECTED).exists() else ():
         say(console, change)
-    say(console, "Compare expected.new.json with the pages. `scrapy check` fails until you run:")
+    say(
+        console, "Compare expected.new.json with the pages. `ekwscraper check` fails until you run:"
+    )
     say(console, f"  ekwscraper fixture accept {case.name}", "bold")
     if is_new:
         warning = "The pages are copied whole. Replace any personal data before you share them."
