@@ -6,8 +6,10 @@ import sys
 import tempfile
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
+from harness import environment
 
 from ekwscraper.sandbox.script_shop import ScriptShop
 from ekwscraper.sandbox.server import Reply, Request, serving
@@ -39,8 +41,10 @@ def main() -> None:
 
     with serving(site) as server, tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "ekwscraper", "crawl", "scriptshop", "-arate=1000"]
-        environment = os.environ | {"EKWSCRAPER_HOME": home, "EKWSCRAPER_STORE": ""}
-        crawl = psutil.Popen([*command, f"-abase_url={server.url}"], env=environment)
+        env = environment(Path(home)) | {
+            name: value for name, value in os.environ.items() if name == "EKWSCRAPER_CHROMIUM"
+        }
+        crawl = psutil.Popen([*command, f"-abase_url={server.url}"], env=env)
         if code := crawl.wait():
             raise subprocess.CalledProcessError(code, command)
     print("Pages        Crawler, MB  Browser and driver, MB (peaks)")

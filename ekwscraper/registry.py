@@ -91,9 +91,10 @@ def _code_digest(reader: type) -> bytes:
 
 def reader_code(reader: type) -> bytes:
     """The code that all readers share, and this reader's own."""
-    package = reader.__module__.split(".")[:3]
-    if package[0] == "ekwscraper":
-        own = _python_code(files(".".join(package)))
+    if reader.__module__.startswith("ekwscraper.sources."):
+        own = _python_code(files("ekwscraper.sources"))  # They use parts of one another.
+    elif reader.__module__.startswith("ekwscraper.reading."):
+        own = b""
     else:
         own = inspect.getsource(inspect.getmodule(reader) or reader).encode()
     return _python_code(files("ekwscraper.reading")) + own
