@@ -26,7 +26,7 @@ COUNTS = {
     "quarantined": "quarantined",
     "unfetched": "not usable",
     "disallowed": "not permitted",
-    "pending": "not reached",
+    "pending": "listed but not reached",
     "stale": "now stale",
 }
 
