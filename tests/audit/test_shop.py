@@ -147,6 +147,18 @@ def test_drift_with_sound_data_warns_and_marks_the_records(shop, product):
     assert {record["_meta"]["drift"] for record in shop.published().values()} == {None}
 
 
+def test_the_pages_of_a_drift_are_replayed_without_a_request(shop, product):
+    assert product.run("replay", "shop", "--drift").code == 2
+    wrappers = "".join(f'<div class="v-{name}"></div>' for name in "abcdefghijklmnopqrstuvwxyz")
+    shop.set(fault=rewrite("</article>", f"</article>{wrappers}"))
+    assert shop.crawl().code == 0
+    shop.requests = []
+    assert product.run("replay", "shop", "--drift").code == 0
+    replayed = product.runs("shop")[0]
+    assert (replayed["kind"], replayed["counts"]["unchanged"]) == ("replay", len(shop.products))
+    assert (prices(shop), shop.requests) == (true_prices(shop), [])
+
+
 def test_one_failed_canary_warns_and_two_stop_the_crawl(shop, product):
     shop.set(day=0)
     first, second, third, *_ = shop.products

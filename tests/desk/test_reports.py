@@ -57,6 +57,18 @@ def test_forget_leaves_nothing_of_a_register_at_the_desk(desk, product):
     )
 
 
+def test_forget_erases_a_frozen_report_only_when_told_to(desk, product):
+    register = clean(1)
+    desk.check(register)
+    frozen = freeze(desk.store, desk.listed(register), register.number, "analyst", "")
+    refused = product.run("forget", "ekw", register.number)
+    assert (refused.code, "--frozen-too" in refused.text) == (2, True)
+    assert frozen_reports(desk.store, register.number) == [frozen]
+    assert product.run("forget", "ekw", register.number, "--frozen-too").code == 0
+    assert (frozen_reports(desk.store, register.number), product.export("ekw")) == ([], [])
+    assert desk.store.pages("ekw").ids() == []
+
+
 def test_notices_and_companies_are_reported_and_frozen_with_their_pages(desk, tmp_path):
     owner = Company("0009900001", "ZŁUDA SPÓŁKA AKCYJNA", sections={"dzial6": BANKRUPTCY})
     register = clean(1, "land")
