@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 from ekwscraper.authoring.propose import own_name
 from ekwscraper.reading.catalogue import furniture
-from ekwscraper.reading.catalogue.amounts import VisibleText
 from ekwscraper.reading.catalogue.document import Document, resolve
 from ekwscraper.reading.catalogue.listing import Card, surround
 from ekwscraper.reading.catalogue.nodes import Node, class_names, lineage, text_of
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.urls import address, same_site
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 
 _ACTION = re.compile(
     r"(?<![a-z])(?:cart|basket|koszyk|checkout|wishlist|compare|log-?(?:in|out)|account)s?(?![a-z])"

@@ -7,7 +7,7 @@ from itertools import islice
 from math import ceil
 
 from ekwscraper.authoring.propose import candidates, own_name
-from ekwscraper.reading.catalogue.amounts import VisibleText, common_holder
+from ekwscraper.reading.catalogue.amounts import common_holder
 from ekwscraper.reading.catalogue.document import Document, resolve
 from ekwscraper.reading.catalogue.listing import ListingPage
 from ekwscraper.reading.catalogue.nodes import (
@@ -19,6 +19,7 @@ from ekwscraper.reading.catalogue.nodes import (
     text_of,
 )
 from ekwscraper.reading.catalogue.sections import Listing
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 
 _ARROWS = "›>»→▶►▸❯〉＞≫⟩"
 _SAYS_NEXT = re.compile(

@@ -10,12 +10,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ekwscraper.reading.catalogue import markup
-from ekwscraper.reading.catalogue.amounts import VisibleText, signed_numerals, value_of
+from ekwscraper.reading.catalogue.amounts import value_of
 from ekwscraper.reading.catalogue.display import Display, leads_away
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.labelled import labelled_values
 from ekwscraper.reading.catalogue.nodes import Match, Node, class_names, lineage, text_of
 from ekwscraper.reading.catalogue.urls import words
+from ekwscraper.reading.catalogue.visible_text import VisibleText, signed_numerals
 from ekwscraper.reading.catalogue.witnesses import Origin
 from ekwscraper.reading.values.numbers import NUMERAL
 

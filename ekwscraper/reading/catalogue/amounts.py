@@ -1,44 +1,18 @@
-"""The amounts of money that a visitor sees, and which of them is the price to pay today."""
+"""An amount of money on a page, and how it stands to the amounts beside it."""
 
 import re
-from bisect import bisect_right
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from ekwscraper.reading.catalogue import price_words
-from ekwscraper.reading.catalogue.document import Document
-from ekwscraper.reading.catalogue.labels import tax_named
-from ekwscraper.reading.catalogue.nodes import INLINE, Node, class_names, lineage
+from ekwscraper.reading.catalogue.nodes import Node, lineage
 from ekwscraper.reading.values import currencies
-from ekwscraper.reading.visibility import UNSHOWN
 
-_APART, _RAISED, _UNSURE = "\x1f\x1e\x1d"
-"""Between the digits of two elements: two numbers, a number and its cents, or either."""
-_NUMERAL = (
-    r"(?:[1-9]\d{0,2}(?:(?:,\d\d)+,\d{3}|(?:[., '’]\d{3})+)|\d{1,12})"
-    rf"(?:[.,{_RAISED}{_UNSURE}]\d{{1,2}})?(?![\d%]|[.,]\d)"
-)
-_CENTS = re.compile(
-    r"(?<!per)cents?(?![er])|fraction|decimal|penn|grosz|sup(?:erscript)?\b", re.IGNORECASE
-)
-_TWO_DIGITS = re.compile(r"\d\d ?[^\w\s.,%]?(?:zł|Kč|lei|kr)?$")
+_TOUCHING, _NEAR_CHARACTERS, NEAR_LEVELS = 2, 80, 4
 _PER = re.compile(r"(?:/|(?:per|za|pro) )(?! ?(?:ea|each|pc|piece|item|szt|st|stk|stück|ks|шт)\b)")
-_NEXT_LABEL = re.compile(r"\([^)]*$|^[^\d(]*:$")
-_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200b\u200e\u200f"))
-_PART_OF_A_NUMBER = re.compile(
-    # 1 | 299 zł, 1.837, 32 € and 1万2,800円 end a number.
-    rf"(?:(?<![\w ])\d{{1,3}}{_APART}\x00\d{{3}}\b"
-    rf"|\d(?:[.,] |{_APART})\x00\d\d(?![\d.,])|\d[万萬만，]\x00)"
-    # $119. 95 and $1.2M start one.
-    r"|(?<![.,]\d\d)(?<![.,]\d\d .)\x01[.,]? \d\d ?\W?$"
-    r"|\d\x01 ?(?:[kKM]|mln|mn|bn|[Mm]illion|[Ll]akhs?|Cr(?:ore)?|juta|jt|rb|ribu|triệu|[万萬만])\b"
-)
-"""For an amount between the characters 0 and 1, with the text around it."""
-_ONLY_A_DISCOUNT = re.compile(r"\W*(?:\d\d? ?%\W*(?:off)?\W*)?", re.IGNORECASE)
-_TOUCHING, _NEAR_CHARACTERS, _NEAR_LEVELS, _LONGEST_LABEL, _LONGEST_AMOUNT = 2, 80, 4, 60, 16
 
 
 @dataclass(eq=False)
@@ -78,192 +52,10 @@ class ShownAmount:
         return self.kind == "current" and not _PER.match(self.after)
 
 
-class VisibleText:
-    """An element's visible text, with a line to each block, and the way back to the elements."""
-
-    def __init__(self, document: Document, *scopes: Node) -> None:
-        self._document = document
-        self._starts: list[int] = []
-        self._holders: list[Node] = []
-        self._parts, self._length = ["\n"], 1
-        gap, stack = "\n", list[Node | None](reversed(scopes))
-        while stack:
-            node = stack.pop()
-            if node is None:
-                gap = "\n"
-            elif node.is_text_node:
-                raw = (node.text_content or "").translate(_DIRECTION_MARKS)
-                gap = gap or " " * raw[:1].isspace()
-                if node.parent and (text := " ".join(raw.split())):
-                    self._add(gap, text, node.parent)
-                    gap = " " * raw[-1].isspace()
-            elif self._is_drawn(node):
-                if not INLINE.fullmatch(node.tag or ""):
-                    gap = "\n"
-                    stack.append(None)
-                stack += [*node.iter(include_text=True)][::-1]
-        self.text = "".join(self._parts) + "\n"
-
-    def _add(self, gap: str, text: str, holder: Node) -> None:
-        """Shops put an amount's cents, or its separator, in an element of their own."""
-        tail = "".join(self._parts[-4:])[-5:]
-        if not self._holders:
-            gap = ""
-        elif tail[-1].isdecimal() and not re.search(r"[.,]\d\d$", tail) and _TWO_DIGITS.match(text):
-            is_cents = _CENTS.search(" ".join([holder.tag or "", *class_names(holder)]))
-            box = common_holder(self._holders[-1], holder)
-            is_apart = gap == "\n" and len(box.text(strip=True)) > _LONGEST_AMOUNT
-            gap = _RAISED if is_cents else gap if is_apart else _APART if gap == " " else _UNSURE
-        elif re.search(r"\d(?:\0[.,](?:\d\d\b|$)|[.,]\0\d\d\b)", f"{tail}\0{text[:4]}"):
-            gap = ""
-        elif tail[-1].isdecimal() and text[0].isdecimal() and gap != "\n":
-            gap = _APART
-        elif not gap and text[0].isalnum() and re.search(r"[^\W\d]$|[.,]\d\d ?[€$£]$", tail):
-            gap = " "  # Margins keep two elements apart, where the markup has no space.
-        self._starts.append(self._length + len(gap))
-        self._holders.append(holder)
-        self._parts += gap, text
-        self._length += len(gap) + len(text)
-
-    def _is_drawn(self, node: Node) -> bool:
-        # A stray element ends the head early, and leaves the title in the body.
-        is_text = node.is_element_node and node.tag not in (*UNSHOWN, "head", "title")
-        return is_text and "hidden" not in self._document.state(node)
-
-    @cached_property
-    def runs(self) -> list[tuple[int, str, Node]]:
-        """Each piece of text, with its offset and its element."""
-        return [*zip(self._starts, self._parts[2::2], self._holders, strict=True)]
-
-    def holder(self, offset: int) -> Node:
-        return self._holders[max(bisect_right(self._starts, offset) - 1, 0)]
-
-    @cached_property
-    def amounts(self) -> list[ShownAmount]:
-        found = [one for match in _pattern().finditer(self.text) if (one := self._amount(match))]
-        for at, amount in enumerate(found):
-            previous, following = found[at - 1] if at else None, found[at + 1 : at + 2]
-            self._describe(amount, previous, following[0] if following else None)
-        for at, amount in enumerate(found):
-            neighbours = found[max(at - 3, 0) : at + 4]
-            if amount.kind == "current" and any(_replaces(other, amount) for other in neighbours):
-                amount.kind = "former"
-        return found
-
-    def _amount(self, match: re.Match[str]) -> ShownAmount | None:
-        group = next(name for name in ("led", "trailed", "bare") if match[name])
-        numeral, (start, end) = match[group], match.span()
-        around = (
-            f"{self.text[max(start - 5, 0) : start]}\x00{match[0]}\x01{self._rest_of_line(end)}"
-        )
-        is_unsure = _UNSURE in numeral or _PART_OF_A_NUMBER.search(around)
-        numeral += f"{_RAISED}{match['cents']}" if match["cents"] else ""
-        node = common_holder(self.holder(start), self.holder(end - 1))
-        if group == "bare" and not _is_bare_price(node, end - start):
-            return None
-        sign = (match["leader"] or match["trailer"] or "").strip()
-        written = numeral.replace(_RAISED, ".").replace(_UNSURE, ".")
-        kind: Literal["unsure", "current"] = "unsure" if is_unsure else "current"
-        return ShownAmount(written, sign, node, start, end, _RAISED in numeral, kind=kind)
-
-    def _rest_of_line(self, offset: int) -> str:
-        return self.text[offset : offset + _LONGEST_LABEL].partition("\n")[0]
-
-    def _describe(
-        self, amount: ShownAmount, previous: ShownAmount | None, following: ShownAmount | None
-    ) -> None:
-        since = max(previous.end if previous else 0, amount.start - 2 * _LONGEST_LABEL)
-        since = self._past_own_words(previous, amount, since) if previous else since
-        *above, line = self.text[since : amount.start].replace(_APART, " ").split("\n")
-        if not line.strip() and above and self._is_label(above[-1].strip(), amount):
-            line = above[-1]
-        amount.before = line.strip()[-_LONGEST_LABEL:]
-        after = self._rest_of_line(amount.end)
-        if following and following.start <= amount.end + len(after):
-            after = _NEXT_LABEL.sub("", after[: following.start - amount.end].strip())
-        amount.after = after.strip()
-        # Words between two amounts belong to the second if the first has its own before it.
-        leads, trails = tax_named(amount.before[-30:]), tax_named(amount.after[:30])
-        is_shared = previous and previous.after == amount.before and not tax_named(previous.before)
-        amount.tax = trails if is_shared else leads or trails
-        others = {n.mem_id for one in (previous, following) if one for n in lineage(one.node)}
-        own = (n for n in islice(lineage(amount.node), _NEAR_LEVELS) if n.mem_id not in others)
-        amount.names = tuple(
-            name
-            for node in own
-            if len(node.text(strip=True)) <= 2 * _LONGEST_LABEL
-            for name in class_names(node)
-        )
-        holders = (self.holder(offset) for offset in (amount.start, amount.end - 1))
-        is_own_words = self.holder(amount.end + 1) is self.holder(amount.end - 1)
-        if any("struck" in self._document.state(node) for node in holders):
-            amount.kind = "former"
-        elif amount.kind == "current":
-            amount.kind = price_words.kind(amount.before, amount.after, amount.names, is_own_words)
-            ends_a_range = previous and previous.value < amount.value and len(amount.before) == 1
-            if amount.before.endswith(("-", "−", "–")) and len(line) < 3 and not ends_a_range:
-                amount.kind = "other"  # a discount
-
-    def _past_own_words(self, previous: ShownAmount, amount: ShownAmount, offset: int) -> int:
-        """Words in the previous amount's own element are no label of this one."""
-        box = common_holder(previous.node, amount.node).mem_id
-        for at in range(bisect_right(self._starts, offset) - 1, len(self._starts)):
-            start, text, holder = self.runs[at]
-            if start >= amount.start or common_holder(previous.node, holder).mem_id == box:
-                break
-            offset = max(offset, start + len(text))
-        return offset
-
-    def _is_label(self, line: str, amount: ShownAmount) -> bool:
-        """The line above labels the amount if it ends in a colon, or they share a small box."""
-        if not line or len(line) > _LONGEST_LABEL:
-            return False
-        above = self.holder(amount.start - 2)
-        if any(node.tag == "h1" for node in islice(lineage(above), 3)):
-            return False
-        box = common_holder(above, amount.node)
-        return line.endswith(":") or len(box.text(strip=True)) <= len(line) + _LONGEST_LABEL // 2
-
-    def undercut(self, amount: ShownAmount) -> ShownAmount | None:
-        """A lower price with no word between the two. A style sheet may strike the higher."""
-        for other in self.amounts:
-            if _could_replace(other, amount):
-                between = self.text[min(amount.end, other.end) : max(amount.start, other.start)]
-                is_next = _ONLY_A_DISCOUNT.fullmatch(between) and are_neighbours(amount, other)
-                former = (one.value for one in self.amounts if one.kind == "former")
-                is_saving = amount.value + other.value in former
-                if is_next and amount.is_net == other.is_net and not is_saving:
-                    return other
-        return None
-
-    def current_price(self, point: str) -> str | None:
-        """The text without former prices and repetitions, if it states one current price."""
-        current = [amount for amount in self.amounts if amount.kind == "current"]
-        if len({amount.value for amount in current}) != 1:
-            return None
-        text = self.text
-        for amount in reversed(self.amounts):
-            head, tail = text[: amount.start], text[amount.end :]
-            if amount is current[0]:
-                numeral = f"{amount.numeral[:-3]}{point}{amount.numeral[-2:]}"
-                text = (
-                    f"{head} {numeral if amount.is_raised else amount.numeral} {amount.sign} {tail}"
-                )
-            elif amount.kind in ("current", "former"):
-                text = f"{head} {tail}"
-        return price_words.without_labels(" ".join(text.split()))
-
-
 def value_of(numeral: str, decimals: int = 2) -> Decimal:
     """In any notation: a separator is the decimal one if few enough digits follow it."""
     whole, cents = re.split(rf"[.,](?=\d{{1,{decimals}}}$)|$", numeral, maxsplit=1)
     return Decimal(re.sub(r"\D", "", whole) + f".{cents}")
-
-
-def signed_numerals(text: str) -> list[str]:
-    """The numbers in a plain text that have a currency's sign."""
-    found = (match["led"] or match["trailed"] for match in _pattern().finditer(text))
-    return [numeral for numeral in found if numeral]
 
 
 def common_holder(one: Node, other: Node) -> Node:
@@ -277,16 +69,10 @@ def are_neighbours(one: ShownAmount, other: ShownAmount) -> bool:
     if not _TOUCHING < gap <= _NEAR_CHARACTERS:
         return gap <= _TOUCHING
     box = common_holder(one.node, other.node)
-    return all(box in {*islice(lineage(a.node), _NEAR_LEVELS + 1)} for a in (one, other))
+    return all(box in {*islice(lineage(a.node), NEAR_LEVELS + 1)} for a in (one, other))
 
 
-def _is_bare_price(node: Node, length: int) -> bool:
-    """A number with no known sign, alone in an element that is called a price."""
-    boxes = (n for n in islice(lineage(node), 2) if len(n.text(strip=True)) <= length + 3)
-    return any(price_words.is_bare_price(class_names(box)) for box in boxes)
-
-
-def _could_replace(lower: ShownAmount, amount: ShownAmount) -> bool:
+def could_replace(lower: ShownAmount, amount: ShownAmount) -> bool:
     """Not a small fee, an instalment, or an amount in brackets or for another measure."""
     if any(abs(lower.value - amount.value / parts) < Decimal("0.01") for parts in (3, 4, 5, 6)):
         return False
@@ -295,24 +81,11 @@ def _could_replace(lower: ShownAmount, amount: ShownAmount) -> bool:
     return is_alike and not is_aside and amount.value / 10 < lower.value < amount.value
 
 
-def _replaces(lower: ShownAmount, amount: ShownAmount) -> bool:
+def replaces(lower: ShownAmount, amount: ShownAmount) -> bool:
     """A "regular" price is the one to pay, until a lower one stands beside it."""
     is_regular, is_reduced = price_words.is_regular, price_words.is_reduced
     is_told = (is_regular(amount.before, amount.names) > is_regular(lower.before, lower.names)) or (
         is_reduced(lower.before, lower.names) > is_reduced(amount.before, amount.names)
     )
-    is_cheaper = is_told and lower.is_net == amount.is_net and _could_replace(lower, amount)
+    is_cheaper = is_told and lower.is_net == amount.is_net and could_replace(lower, amount)
     return is_cheaper and are_neighbours(lower, amount)
-
-
-@cache
-def _pattern() -> re.Pattern[str]:
-    sign, alone = currencies.sign_pattern(), r"(?<![\w.,])"
-    return re.compile(
-        rf"(?P<leader>{sign})\s?(?P<led>{_NUMERAL})"
-        # In "5 $10" the sign is the next number's, but the French write 29.99 as 29€99.
-        rf"|{alone}(?P<trailed>{_NUMERAL})(?:[.,:][-–])?(?!\s[$£€]\d(?!\d(?![\d.,])(?<=€..)))"
-        rf"(?P<trailer> ?{sign}|\n{sign}(?=\n))"
-        r"(?:(?<=€)(?<![.,]\d\d€)(?:\n?[.,])?(?P<cents>\d\d)(?![\d.,]))?"
-        rf"|{alone}(?P<bare>{_NUMERAL})"
-    )

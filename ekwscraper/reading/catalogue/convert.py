@@ -8,7 +8,7 @@ from typing import Any
 
 from ekwscraper.messages import N_, Message
 from ekwscraper.reading import values
-from ekwscraper.reading.catalogue.amounts import ShownAmount, VisibleText
+from ekwscraper.reading.catalogue.amounts import ShownAmount
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.data_values import boolean, written
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
@@ -17,6 +17,7 @@ from ekwscraper.reading.catalogue.fields import NUMBERS, Value, plain
 from ekwscraper.reading.catalogue.furniture import without_praise
 from ekwscraper.reading.catalogue.labels import GROSS, without_label
 from ekwscraper.reading.catalogue.nodes import Match, Node, pieces
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.refusals import changed, implausible, quoted, unfilled
 from ekwscraper.reading.values import currencies

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ekwscraper.reading.catalogue import furniture
-from ekwscraper.reading.catalogue.amounts import ShownAmount, VisibleText
+from ekwscraper.reading.catalogue.amounts import ShownAmount
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.nodes import (
     Node,
@@ -18,6 +18,7 @@ from ekwscraper.reading.catalogue.nodes import (
     text_of,
 )
 from ekwscraper.reading.catalogue.stock_words import says_in_stock
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 
 NEAR = 1500
 """In characters from the name: how far the page is still about buying the product."""

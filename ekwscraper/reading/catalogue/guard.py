@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ekwscraper.messages import N_, Message
 from ekwscraper.reading.catalogue import furniture, price_words
-from ekwscraper.reading.catalogue.amounts import ShownAmount, VisibleText
+from ekwscraper.reading.catalogue.amounts import ShownAmount
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.display import NEAR, Display
 from ekwscraper.reading.catalogue.extract import Extraction
@@ -15,6 +15,7 @@ from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
 from ekwscraper.reading.catalogue.labels import GROSS, PRICES, SAYS_NET, TAX_WORDS, without_label
 from ekwscraper.reading.catalogue.nodes import Match, Node, describe, holds, lineage, text_of, texts
 from ekwscraper.reading.catalogue.selector import select
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.refusals import changed, implausible, quoted
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 
 from ekwscraper.messages import Message
-from ekwscraper.reading.catalogue.amounts import VisibleText, are_neighbours
+from ekwscraper.reading.catalogue.amounts import are_neighbours
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.display import Display
 from ekwscraper.reading.catalogue.document import placed
@@ -17,6 +17,7 @@ from ekwscraper.reading.catalogue.nodes import text_of
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.stock_words import IN_MARKUP
 from ekwscraper.reading.catalogue.urls import address, url_words, words
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.catalogue.witnesses import CARD_MISMATCH, Origin, Verdicts, mismatch
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.refusals import implausible, misidentified, quoted
