@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from ekwscraper.authoring.examples import IDENTIFIER, example_clue
 from ekwscraper.authoring.fitting import Fit, Fitter, Unread
 from ekwscraper.authoring.leftovers import account_for_leftovers
-from ekwscraper.authoring.notation import find_currency, find_locale
+from ekwscraper.authoring.notation import find_currency, find_locale, may_be_a_fraction
 from ekwscraper.authoring.price import NoPrice, find_price
 from ekwscraper.authoring.price_places import price_clue
 from ekwscraper.authoring.product import Clue, ProductPage, share_template
@@ -101,16 +101,30 @@ class FieldLearner:
         if name == "in_stock":  # It is true or false, however the page or the example words it.
             found = (recognise(page) for recognise in recognisers(name))
             return next(filter(None, found), None) or Clue(text, "", list)
-        return example_clue(page, name, " ".join(text.split()))
+        clue = example_clue(page, name, " ".join(text.split()))
+        amount = clue.value if clue and clue.is_money else None
+        if isinstance(amount, Decimal) and (doubt := self._doubt_of_scale(page, amount)):
+            raise UserError(f"Your example of {name} is ambiguous: {doubt}")
+        return clue
 
     def _prices(self) -> tuple[Clues, str]:
         clues, doubts = {}, Counter[str]()
         for page in self._pages:
             try:
-                clues[page] = price_clue(page, "price", *find_price(page))
+                price, witness = find_price(page)
             except NoPrice as doubt:
-                doubts[str(doubt)] += 1
+                doubts[f"{doubt}. If it has one, add --example price=AMOUNT."] += 1
+                continue
+            if doubt_of_scale := self._doubt_of_scale(page, price):
+                doubts[doubt_of_scale] += 1
+            else:
+                clues[page] = price_clue(page, "price", price, witness)
         return clues, max(doubts, key=doubts.__getitem__, default="")
+
+    def _doubt_of_scale(self, page: ProductPage, amount: Decimal) -> str | None:
+        if "locale" in self._given or not may_be_a_fraction(page, amount):
+            return None
+        return f"{page.spellings(amount)[0]} may have three decimals. If it has not, add --locale."
 
     def _settle_notation(self, fields: list[Clues]) -> None:
         numbers = [(p, c) for f in fields for p, c in f.items() if isinstance(c.value, Decimal)]
@@ -152,7 +166,7 @@ class FieldLearner:
 
     def _price(self, clues: Clues, doubt: str) -> None:
         if not clues:
-            self._note(f"price is left out: {doubt}. If it has one, add --example price=AMOUNT.")
+            self._note(f"price is left out: {doubt}")
         elif "currency" not in self._made.settings:
             self._note("price is left out: the page leaves its currency open. Add --currency.")
         elif fit := self._fitter.fit(clues):

@@ -11,9 +11,10 @@ from babel.numbers import get_territory_currencies
 
 from ekwscraper.authoring.product import ProductPage
 from ekwscraper.reading import values
+from ekwscraper.reading.catalogue.amounts import ShownAmount
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.values import currencies
-from ekwscraper.reading.values.numbers import NUMERAL
+from ekwscraper.reading.values.numbers import NUMERAL, decimal_point
 
 NOTATIONS = ("en_US", "de_DE", "pl_PL", "de_CH", "en_IN", "fr_CH")
 """One locale for each common way of writing 12,345.67."""
@@ -39,7 +40,7 @@ def find_locale(page: ProductPage, numbers: list[tuple[str, object]]) -> str:
     """The page's own language, unless these numbers, each with its value, are written otherwise."""
     declared = []
     og_locale = page.meta("og:locale")
-    for name in page.document.root.attrs.get("lang"), og_locale and og_locale[1]:
+    for name in page.language, og_locale and og_locale[1]:
         with suppress(ValueError):
             declared.append(values.check_locale(name or ""))
     others = [(amount.numeral, amount.value) for amount in page.display.visible.amounts]
@@ -51,6 +52,39 @@ def find_locale(page: ProductPage, numbers: list[tuple[str, object]]) -> str:
 
     best = max([*declared, *NOTATIONS], key=fit)
     return next((locale for locale in declared if fit(locale)[0] == fit(best)[0]), best)
+
+
+def may_be_a_fraction(page: ProductPage, price: Decimal) -> bool:
+    """Whether the page's £1.234, which was taken for thousands, may have three decimals."""
+    spellings = [re.fullmatch(r"\d{1,3}([.,])\d{3}", one) for one in page.spellings(price)]
+    if price < 1000 or not (spellings and all(spellings) and spellings[0]):
+        return False
+    amount = next((one for one in page.display.amounts if one.value == price), None)
+    return spellings[0][1] in _decimal_points(page, amount)
+
+
+def _decimal_points(page: ProductPage, amount: ShownAmount | None) -> set[str]:
+    """What may separate this amount's decimals, by the amounts like it or else by its currency."""
+
+    def is_led(one: ShownAmount) -> bool:
+        return not page.display.visible.text[one.start].isdecimal()
+
+    named = amount and amount.sign and currencies.named_by(amount.sign, "en")
+    currency = named or next(iter(page.stated_currencies), None)
+    if currency and not currencies.decimals(currency):
+        return set()
+    if amount is None:  # It is only in the markup, which should write a point.
+        return {"."}
+    alike = (a for a in page.display.amounts if is_led(a) == is_led(amount) and not a.is_raised)
+    if points := {one.numeral[-3:-2] for one in alike} & {".", ","}:
+        return points
+    if is_led(amount) and _is_english(page):
+        return {"."}
+    if currency:
+        with suppress(ValueError):
+            country = "DE" if currency == "EUR" else currency[:2]
+            return {decimal_point(values.check_locale(f"und_{country}"))}
+    return set()
 
 
 def find_currency(page: ProductPage, shown: str, locale: str) -> tuple[str, str | None] | None:
@@ -80,10 +114,15 @@ def _currencies(
     domain = page.host.rpartition(".")[2]
     if len(domain) == 2 and domain not in _OF_NO_COUNTRY:
         yield _currency_of(f"und_{domain.upper().replace('UK', 'GB')}"), "the site's domain"
-    language = page.document.root.attrs.get("lang") or ""
-    if sign or not language.startswith("en"):
-        yield _currency_of(language.replace("-", "_")), "the page's language"
-    yield _LIKELIEST.get(sign.rstrip(".")), f"the sign {sign}"
+    if sign or not _is_english(page):
+        yield _currency_of(page.language.replace("-", "_")), "the page's language"
+    # In Spanish or Chinese, $ is more often another dollar or a peso.
+    if sign != "$" or _is_english(page):
+        yield _LIKELIEST.get(sign.rstrip(".")), f"the sign {sign}"
+
+
+def _is_english(page: ProductPage) -> bool:
+    return page.language.lower()[:2] in ("en", "")
 
 
 def _currency_of(locale: str) -> str | None:

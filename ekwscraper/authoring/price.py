@@ -4,10 +4,9 @@ Each candidate collects points from its witnesses. The best one needs enough of 
 over the others, and no amount beside it that could be the price instead.
 """
 
-import re
 from decimal import Decimal
 
-from ekwscraper.authoring.price_box import PriceBox, is_named, is_qualified
+from ekwscraper.authoring.price_box import PriceBox, is_conditional, is_named
 from ekwscraper.authoring.product import ProductPage
 from ekwscraper.reading.catalogue.amounts import ShownAmount, are_neighbours
 from ekwscraper.reading.catalogue.display import NEAR
@@ -19,7 +18,8 @@ _ENOUGH, _CLEAR_LEAD = 4, 2
 _CLOSE, _FAR, _TO_BUTTON, _ELSEWHERE = 600, 6000, 400, 40
 """In characters: from the name to a price, and from a price to its button and to its repetition."""
 _PLACE, _BUTTON, _REPEATED = "its place", "the button to buy", "a second place on the page"
-_SCRIPTS = "the page's scripts"
+_SCRIPTS, _DESCRIPTION = "the page's scripts", "the page's description"
+_NAME, _SUM, _DOUBTS = "its label or class", "the amounts beside it", "doubts"
 
 
 class NoPrice(Exception):
@@ -76,13 +76,14 @@ class _PriceJudge:
             scripted = self._page.embedded_prices
             # A script that holds many prices may hold any.
             found[_SCRIPTS] = (value in scripted) * (2 if len(scripted) < 30 else 1)
-            found["the page's description"] = 2 * (value in self._page.advertised_prices)
-            found["doubts"] = -self._doubts(amount)
+            found[_DESCRIPTION] = 2 * (value in self._page.advertised_prices)
+            found[_SUM] = 2 * self._box(amount).adds_up()
+            found[_DOUBTS] = -self._doubts(amount)
         reach = NEAR if value in self._stated else _CLOSE
         others = (self._distance(one) for one in self._offered if one.value != value)
         gaps = (button - one.end for one in own for button in self._page.buy_buttons)
         return found | {
-            "its label or class": 2 * any(map(is_named, own)),
+            _NAME: 2 * any(map(is_named, own)),
             _PLACE: 2 * (amount is self._offered[0] and self._distance(amount) <= reach),
             _BUTTON: any(-_ELSEWHERE < gap < _TO_BUTTON for gap in gaps),
             _REPEATED: max(starts) - min(starts) > _ELSEWHERE,
@@ -96,29 +97,34 @@ class _PriceJudge:
         is_settled = any(amount.value in self._stated for amount in self._offered)
         if drawn is not None and drawn <= NEAR and not is_settled:
             return 3
-        # The shop may show a visitor from abroad another currency than it states.
-        signs, codes = [a.sign for a in self._offered[:1] if a.sign], self._page.stated_currencies
-        is_converted = signs and codes and not currencies.stands_for(signs[0], codes[0], "en")
-        return -2 if is_converted or self._is_withheld(_CLOSE) else 0
+        is_converted = any(map(self._is_converted, self._offered[:1]))
+        # The reader compares markup with plain amounts only, so it would not object to these.
+        shows_another = any(
+            amount.kind in ("from", "unsure") and is_named(amount)
+            for amount in self._shown
+            if self._distance(amount) < _CLOSE
+        )
+        return -2 if is_converted or shows_another or self._is_withheld(_CLOSE) else 0
 
     def _doubts(self, amount: ShownAmount) -> int:
         """The points that an amount loses if only the page vouches for it."""
         box, scripted = self._box(amount), self._page.embedded_prices
-        has_unknown_words = box.is_labelled() or (
-            is_qualified(amount) and not is_called_price(amount.before, ())
-        )
+        has_unknown_words = box.is_labelled() or is_conditional(amount)
         packs = {amount.value * count for count in range(1, 25)}
-        scripts_give_another = 0 < len(scripted) < 3 and scripted.isdisjoint(packs | box.former)
+        scripts_give_another = 0 < len(scripted) < 5 and scripted.isdisjoint(packs | box.former)
         is_preceded = any(
             other.is_plain and 2 * other.value >= amount.value != other.value
             for other in self._shown[: self._shown.index(amount)]
             if len(other.before + other.after) < 15
             if other.value < amount.value or not are_neighbours(other, amount)
         )
+        is_by_an_unsure = any(
+            other.kind == "unsure" and other.value != amount.value for other in box.amounts
+        )
         is_on_a_card = self._display.is_by_a_link(amount.node)
         # It takes more to overrule what is stated.
         slight = has_unknown_words * (2 if self._page.stated_prices else 1)
-        slight += scripts_give_another + is_preceded + is_on_a_card
+        slight += scripts_give_another + (is_preceded or is_by_an_unsure) + is_on_a_card
         return 2 * slight + 3 * (not amount.is_plain or self._is_withheld(self._distance(amount)))
 
     def _may_stand_alone(self, amount: ShownAmount) -> bool:
@@ -128,17 +134,22 @@ class _PriceJudge:
         is_only = witnesses[_BUTTON] and all(one.value == amount.value for one in self._offered)
         if not ((self._page.heading or is_only) and amount.kind == "current" and is_prominent):
             return False
-        # 1,250 is no thousand on a page that writes 9,90 too, and 1,250 € seldom is.
-        if separator := re.fullmatch(r"\d+([.,])\d{3}", amount.numeral):
-            points = {one.numeral[-3:-2] for one in self._shown if not one.is_raised}
-            if self._display.visible.text[amount.end - 1] == "€":
-                points.add(",")
-            if separator[1] in points:
-                return False
+        # Its looks alone neither outweigh a doubt nor overrule what is stated.
+        is_repeated = witnesses[_SCRIPTS] or witnesses[_DESCRIPTION] or witnesses[_SUM]
+        if (witnesses[_DOUBTS] and not is_repeated) or self._box(amount).looks_former():
+            return False
+        is_contradicted = self._stated and not self._is_converted(amount)
+        if is_contradicted and (witnesses[_DOUBTS] or not witnesses[_NAME]):
+            return False
         # Far from the name, it may be the price of what the shop suggests instead.
         is_sold_out = any(not shown.is_in for shown in self._display.stock)
         is_backed = (witnesses[_BUTTON] or witnesses[_REPEATED]) and not is_sold_out
         return bool(witnesses[_PLACE] or is_backed)
+
+    def _is_converted(self, amount: ShownAmount) -> bool:
+        """The shop may show a visitor from abroad another currency than it states."""
+        sign, codes = amount.sign, self._page.stated_currencies
+        return bool(sign and codes and not currencies.stands_for(sign, codes[0], "en"))
 
     def _holds_its_own(self, first: ShownAmount, points: int, price: Decimal) -> bool:
         """The amount that comes first could be the price, whatever is stated."""
@@ -155,12 +166,14 @@ class _PriceJudge:
 
     def _is_offered(self, amount: ShownAmount) -> bool:
         """It is stated or called a price, or else no part of a sentence, nor of every page."""
-        if amount.kind not in ("current", "from") or self._display.visible.undercut(amount):
+        is_undercut = amount.value not in self._stated and self._display.visible.undercut(amount)
+        if amount.kind not in ("current", "from") or is_undercut:
             return False
         text = " ".join(amount.node.text().split())
         is_alone = amount.before.endswith(":") or not self._box(amount).is_labelled()
         stands_out = is_alone and len(text) < 30 and text not in self._page.template
-        return amount.value in self._stated or stands_out or is_named(amount)
+        is_apt = (stands_out or is_named(amount)) and not self._box(amount).may_be_a_count()
+        return amount.value in self._stated or is_apt
 
     def _is_outdated(self, value: Decimal) -> bool:
         """Markup may still hold the price that stands struck through, or hold it in cents."""
@@ -169,7 +182,8 @@ class _PriceJudge:
         if first is None:
             return any(a.value % 1 and a.value * 100 == value for a in visible.amounts)
         is_asked = any(a.value == value and a.kind != "former" for a in self._box(first).amounts)
-        return not is_asked or bool(visible.undercut(first))
+        lower = visible.undercut(first)
+        return not is_asked or bool(lower and self._box(first).is_cut_to(lower))
 
     def _settle_tax(self, first: ShownAmount) -> None:
         """Of one price with tax and without, the first stays on offer. Raises NoPrice."""

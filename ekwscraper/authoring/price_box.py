@@ -9,15 +9,28 @@ from ekwscraper.authoring.product import ProductPage
 from ekwscraper.reading.catalogue.amounts import ShownAmount, are_neighbours
 from ekwscraper.reading.catalogue.furniture import without_praise
 from ekwscraper.reading.catalogue.nodes import class_names, lineage
-from ekwscraper.reading.catalogue.price_words import is_called_price, is_reduced, without_labels
+from ekwscraper.reading.catalogue.price_words import (
+    after_price,
+    is_called_price,
+    is_reduced,
+    is_regular,
+    without_labels,
+)
+from ekwscraper.reading.catalogue.stock_words import says_in_stock
 
-_SAME_BOX = 150
+_SAME_BOX, _SAME_LINES = 150, 40
 """In characters."""
 _DEEPEST_CUT = Decimal("0.2")
 """An amount below this share of a price is a fee or an instalment, and no rival."""
-_TAX_RATES, _CENT = (5, 7, 8, 10, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27), Decimal("0.01")
+_TAX_RATES = (5, 7, 8, 10, 12, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27)
+_CENT = Decimal("0.01")
+_PERCENTAGE = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 _TO = r"\s*(?:[-–—~]|to|do|bis|à)\s*"
-_HARMLESS = re.compile(r"\b(?:each|negotiable|do negocjacji)\b", re.IGNORECASE)
+_HARMLESS = re.compile(
+    r"\b(?:each|negotiable|do negocjacji|online|internet\w*|web|de vent[ea]|sprzedaży|produktu"
+    r"|solo|πώλησης)\b",
+    re.IGNORECASE,
+)
 
 
 class PriceBox:
@@ -29,12 +42,49 @@ class PriceBox:
     def is_reduced(self) -> bool:
         return any(value > self._price.value for value in self.former)
 
+    def looks_former(self) -> bool:
+        """It is called regular, and is struck elsewhere, discounted or not for sale."""
+        price, shown = self._price, self._page.display.amounts
+        if not is_regular(price.before, price.names) or self.is_reduced():
+            return False
+        if any(other.kind == "former" and other.value == price.value for other in shown):
+            return True
+        # As a class, "regular" is also what themes call a price that is not reduced.
+        is_discounted = _PERCENTAGE.search(self._text, price.end, price.end + _SAME_LINES)
+        return is_regular(price.before, ()) and bool(is_discounted or not self._page.buy_buttons)
+
+    def may_be_a_count(self) -> bool:
+        """A bare whole number, where the prices have their signs."""
+        is_bare = not self._price.sign and self._price.numeral.isdecimal()
+        return is_bare and any(other.sign and other.is_plain for other in self.amounts)
+
+    def adds_up(self) -> bool:
+        """Whether it follows from a net amount, or from a former price and the saving on that."""
+        price, values = self._price, {other.value for other in self.amounts}
+        return any(
+            self._is_cut(other, price) or other.value - price.value in values - {price.value}
+            if other.kind == "former"
+            else other.is_net and not price.is_net and _differ_by_tax(other, price)
+            for other in self.amounts
+        )
+
+    def is_cut_to(self, lower: ShownAmount) -> bool:
+        return not is_qualified(lower) and self._is_cut(self._price, lower)
+
+    def _is_cut(self, higher: ShownAmount, lower: ShownAmount) -> bool:
+        """Whether a percentage beside them leads from one to the other."""
+        start, end = min(higher.start, lower.start), max(higher.end, lower.end)
+        percentages = _PERCENTAGE.findall(self._text[max(start - 15, 0) : end + 15])
+        cut = 100 - 100 * lower.value / higher.value
+        return any(abs(int(one) - cut) < 1 for one in percentages)
+
     def is_labelled(self, other: ShownAmount | None = None) -> bool:
         """Whether unknown words, which could make it anything, stand before it or this other."""
         amount, heading = other or self._price, self._page.heading
         is_known = amount.tax or is_called_price(amount.before, ()) or is_reduced(amount.before, ())
         is_the_name = heading and amount.before.strip(" -–") in heading.text
-        return _says_something(amount.before) and not (is_known or is_the_name)
+        is_stock = says_in_stock(amount.before) is not None
+        return _says_something(amount.before) and not (is_known or is_the_name or is_stock)
 
     def is_a_range(self) -> bool:
         price = self._price
@@ -73,7 +123,8 @@ class PriceBox:
                 return not price.is_plain and other.after != price.after
             if other.value > price.value:
                 return self._could_be_part_of(other, stated)
-            return other in offered and self._could_be_replaced_by(other, stated)
+            is_in_play = other in offered or other is self._page.display.visible.undercut(price)
+            return is_in_play and self._could_be_replaced_by(other, stated)
 
         return [other.value for other in self.amounts if is_rival(other)]
 
@@ -82,12 +133,10 @@ class PriceBox:
         price = self._price
         if (
             higher.value in self.former
-            or "%" in self._text[max(price.start - 40, 0) : price.end + 40]
+            or "%" in self._text[max(price.start - _SAME_LINES, 0) : price.end + _SAME_LINES]
         ):
             return price.value + higher.value in self.former and price.value not in stated
-        if any(
-            abs(price.value * (100 + rate) / 100 - higher.value) <= _CENT for rate in _TAX_RATES
-        ):
+        if _differ_by_tax(price, higher):
             has_words = higher.before or higher.after or price.after
             return higher.value not in stated and bool(has_words or price.value not in stated)
         if price.value in stated or price.value in self._page.embedded_prices:
@@ -104,8 +153,29 @@ class PriceBox:
         # Such as "2 for 5 €", "100 g = 2 €" or "(4 € le litre)".
         if is_qualified(lower) or re.search(r"\d(?! ?%|\d)|\($", lower.before):
             return False
+        if price.value not in stated:
+            return True
         is_aside = self.is_labelled(lower) and not is_called_price("", lower.names[:2])
-        return not (price.value in stated and (is_aside or self.is_reduced()))
+        # A former price stands next to the new one. Further down are tiers and other offers.
+        is_far = any(
+            other.kind == "current" and price.start < other.start < lower.start
+            for other in self.amounts
+        )
+        # 20% off looks like 25% of tax, and so may a cut to a round amount.
+        is_odd = lower.value * 100 % 5 in (1, 2, 3) and lower.value > price.value * Decimal("0.802")
+        is_net = is_odd and _differ_by_tax(lower, price)
+        return not (is_aside or is_far or is_net or self.is_reduced())
+
+
+def _differ_by_tax(net: ShownAmount, gross: ShownAmount) -> bool:
+    return any(abs(net.value * (100 + rate) / 100 - gross.value) <= _CENT for rate in _TAX_RATES)
+
+
+def is_conditional(amount: ShownAmount) -> bool:
+    """Whether unknown words follow "price" in its label, or the amount itself."""
+    if is_called_price(amount.before, ()):
+        return not amount.tax and _says_something(after_price(amount.before))
+    return is_qualified(amount)
 
 
 def is_named(amount: ShownAmount) -> bool:

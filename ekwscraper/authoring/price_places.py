@@ -24,8 +24,14 @@ def price_clue(page: ProductPage, name: str, value: Decimal, witness: str) -> Cl
     # A "list price" that equals the price today will not once the product is reduced.
     shown = [amount for amount in shown if not is_regular(amount.before, amount.names)] or shown
     signed = next((amount for amount in shown if amount.sign), next(iter(shown), None))
-    text = f"{signed.numeral} {signed.sign}" if signed else ""
+    text = f"{signed.numeral} {signed.sign or _unknown_sign(signed)}" if signed else ""
     return Clue(value, witness, lambda: _places(page, name, value, shown[:3]), text, is_money=True)
+
+
+def _unknown_sign(amount: ShownAmount) -> str:
+    """A few letters beside a bare number, as in 12,500 DT, name some currency."""
+    beside = (text for text in (amount.after, amount.before) if not amount.tax)
+    return next((text for text in beside if re.fullmatch(r"[A-Z][A-Za-z]{0,2}\.?", text)), "")
 
 
 def _places(

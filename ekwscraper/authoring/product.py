@@ -44,7 +44,10 @@ _BUY = re.compile(
     r"|in den (?:warenkorb|einkaufswagen)|ajouter au panier|aggiungi al carrello|comprar"
     r"|(?:añadir|agregar) (?:al carrito|a la cesta)|adicionar ao carrinho|in winkelwagen"
     r"|(?:přidat |vložit )?do košík[ua]|koupit|(?:добавить )?в корзину|купить|купити|sepete ekle"
-    r"|köp|kjøp|læg i kurv|kosárba|adaug[aă] [iî]n co[sș]|カートに入れる|加入購物車|加入购物车",
+    r"|köp|kjøp|(?:læg|legg|lägg)(?: till)? i \w*(?:kurv|korg|vagn)\w*|lisää ostoskoriin"
+    r"|dodaj [uv] (?:košaric[uo]|korpu)|(?:προσθήκη )?στο καλάθι|į krepšelį|(?:додати )?[ву] кошик"
+    r"|voeg toe aan winkel\w+|in (?:het )?winkelmand\w*|장바구니|הוסף לסל|add to shopping \w+"
+    r"|kosárba|adaug[aă] [iî]n co[sș]|カートに入れる|加入購物車|加入购物车",
     re.IGNORECASE,
 )
 _NAMED_BUY = re.compile(r"add[-_]?to[-_]?(?:cart|basket|bag)|(?:btn|button)[-_](?:cart|buy)", re.I)
@@ -199,7 +202,7 @@ class ProductPage:
         tag = self.meta(*PRICE_META)
         found = {number_in(tag[1]): "a meta tag"} if tag else {}
         shown = {amount.value for amount in self.display.amounts}
-        for text in self._marked_up_prices():
+        for text in self._marked_up_prices:
             # 19.990 has a spare zero, or else a separator of thousands.
             is_decimal = re.fullmatch(r"\d+\.\d\d0", text) and Decimal(text) in shown
             found[round(Decimal(text), 2) if is_decimal else number_in(text)] = "the markup"
@@ -213,6 +216,18 @@ class ProductPage:
         # RUR was the rouble's code until 1998, and shops still write it.
         return [code.upper().replace("RUR", "RUB") for code in (*found, tag and tag[1]) if code]
 
+    def spellings(self, price: Decimal) -> list[str]:
+        """The numerals that give it, first those that a visitor sees."""
+        tag = self.meta(*PRICE_META)
+        stated = [*self._marked_up_prices, *(tag[1:] if tag else ())]
+        found = [amount.numeral for amount in self.display.amounts if amount.value == price]
+        return found + [NUMERAL.findall(text)[0] for text in stated if number_in(text) == price > 0]
+
+    @cached_property
+    def language(self) -> str:
+        return self.document.root.attrs.get("lang") or ""
+
+    @cached_property
     def _marked_up_prices(self) -> list[str]:
         own = [item for item in self.products if self._is_about_it(item)]
         for paths in PRICE_PATHS, ("offers.lowPrice", "offers.highPrice"):

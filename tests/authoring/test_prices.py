@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from ekwscraper.authoring.exploring import as_listing
+from ekwscraper.errors import UserError
 from tests.authoring.support import learned, page
 
 
@@ -70,6 +71,19 @@ def price(html):
         "<p class=price>€40.00</p>" + markup("4000") + BUY,
         "<p class=price>€40.00</p>" + markup("0.00") + BUY,
         "<p id=app></p>" + markup("40,00"),
+        "<h2>Model of 1.2.2026.</h2><p class=price>40,00 €</p><p>A quiet fan for a small desk.</p>",
+        "<p><b class=price>40,00 €</b><b class=price>35,71 € bez DPH</b><b>Kus:</b><b>4 €</b></p>"
+        + markup("40"),
+        "<div><p class=a>40,00 €</p><p class=b>33,06 €</p></div>" + markup("40"),
+        "<div><p>List price: €90.00</p></div><div><p><i><b>You save: €50.00</b></i></p></div>"
+        "<div><div><div><div><p>Now: <b class=price>€40.00</b></p></div></div></div></div>",
+        "<div><p><b>€50.00</b><i>Regular Price</i></p><p><b>€40.00</b><i>Sale Price</i></p></div>"
+        + markup("40"),
+        "<p><b class=a>€50.00</b> <b>-20%</b> <b class=b>€40.00</b></p>" + markup("50") + SCRIPT,
+        "<p class=price>40 €</p><p>Cena s kódem <b class=price>34 €</b></p>",
+        "<p>Orders ship free at a value of 15 €</p><p class=price>40,00 €</p>" + BUY,
+        "<p>Skladem (10 ks)</p><p class=price>40,00 €</p>",
+        "<p class=price>€40.00/unit</p>",
     ],
 )
 def test_the_price_to_pay_is_found(html):
@@ -106,6 +120,18 @@ def test_the_price_to_pay_is_found(html):
         + BUY,
         "<p class=price>1,250 €</p>",
         "<p class=price>From 26 to 50 €</p>",
+        "<p>Out of stock</p><p>List price: €40.00</p>",
+        "<p>List price: €90.00</p><p>You save 55%</p>" + BUY,
+        "<p class=original-price>€90.00</p><p>Fans are quiet.</p><p><s>€90.00</s></p>" + BUY,
+        "<p>Price for students: <b class=price>€30.00</b></p>" + BUY,
+        "<p><b class=price>€50.00</b> <b class=price>€40.00</b></p>" + markup("50") + BUY,
+        "<p class=x1>€55.00</p>" + markup("40") + BUY + "<script>var price = 55</script>",
+        "<p class=price>from €30.00</p>" + markup("40"),
+        "<table class=prices><tr><td class=prices-cell>5<td class=prices-cell>8,95 €</table>",
+        "<p class=price><b>$</b><b>129</b><b>00</b></p><p>Pay <b>$104.00</b></p>" + BUY,
+        "<table>"
+        + "".join(f"<tr><td><a href=/p{n}>Part</a><td class=price>€{n}.50<td>{BUY}" for n in (7, 9))
+        + "</table>",
     ],
 )
 def test_no_price_is_better_than_a_doubtful_one(html):
@@ -126,6 +152,39 @@ def test_no_price_is_better_than_a_doubtful_one(html):
 def test_the_currency_comes_from_the_sign_or_the_language(lang, shown, amount, currency):
     _, (record,) = learned([page(f"<h1>Fan</h1><p class=price>{shown}</p>{BUY}", lang)])
     assert (record["price"], record["currency"]) == (amount, currency)
+
+
+@pytest.mark.parametrize(
+    ("lang", "html", "amount"),
+    [
+        ("en", "<p class=price>£1.234</p>", None),
+        ("en", "<p class=price>£1.234</p>" + markup("1.234", "GBP"), None),
+        ("en", "<p class=price>$2.150</p>" + markup("2.15", "USD"), None),
+        ("pl", "<p class=price>1,234 zł</p>", None),
+        ("de", markup("1.234"), None),
+        ("fr", "<p class=price>12,500 DT</p>", None),
+        ("es", "<p class=price>$16.990</p>", None),
+        ("en", "<p class=price>£1,234</p>", "1234.00"),
+        ("de", "<p class=price>1.234 €</p>" + markup("1.234"), "1234.00"),
+        ("en", "<p class=price>€1.234</p>" + markup("1234"), "1234.00"),
+        ("en", "<p class=price>€1.234</p><p>Shipping €4,90</p>", "1234.00"),
+        ("es", "<p class=price>$16.990</p>" + markup("16.990", "CLP"), "16990"),
+    ],
+)
+def test_three_digits_after_a_separator_are_thousands_only_if_nothing_says_otherwise(
+    lang, html, amount
+):
+    _, (record,) = learned([page(f"<h1>Fan</h1>{html}{BUY}", lang)])
+    assert record.get("price") == amount
+
+
+def test_the_locale_settles_three_digits_and_an_example_does_not():
+    pages = [page(f"<h1>Fan</h1><p class=price>€1.234</p>{BUY}")]
+    assert "1.234 may have three decimals" in learned(pages)[0]
+    with pytest.raises(UserError, match="add --locale"):
+        learned(pages, price="1.234")
+    assert learned(pages, given={"locale": "de_DE"})[1][0]["price"] == "1234.00"
+    assert "price" not in learned(pages, given={"locale": "en_IE"})[1][0]
 
 
 def test_a_price_without_a_class_is_found_by_its_position_and_that_is_said():

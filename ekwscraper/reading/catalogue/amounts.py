@@ -12,7 +12,9 @@ from ekwscraper.reading.catalogue.nodes import Node, lineage
 from ekwscraper.reading.values import currencies
 
 _TOUCHING, _NEAR_CHARACTERS, NEAR_LEVELS = 2, 80, 4
-_PER = re.compile(r"(?:/|(?:per|za|pro) )(?! ?(?:ea|each|pc|piece|item|szt|st|stk|stück|ks|шт)\b)")
+_PER = re.compile(
+    r"(?:/|(?:per|za|pro) )(?! ?(?:ea|each|unit|pc|piece|item|szt|st|stk|stück|ks|шт)\b)"
+)
 
 
 @dataclass(eq=False)
@@ -81,11 +83,15 @@ def could_replace(lower: ShownAmount, amount: ShownAmount) -> bool:
     return is_alike and not is_aside and amount.value / 10 < lower.value < amount.value
 
 
-def replaces(lower: ShownAmount, amount: ShownAmount) -> bool:
+def is_replaced(amount: ShownAmount, around: list[ShownAmount]) -> bool:
     """A "regular" price is the one to pay, until a lower one stands beside it."""
     is_regular, is_reduced = price_words.is_regular, price_words.is_reduced
-    is_told = (is_regular(amount.before, amount.names) > is_regular(lower.before, lower.names)) or (
-        is_reduced(lower.before, lower.names) > is_reduced(amount.before, amount.names)
-    )
-    is_cheaper = is_told and lower.is_net == amount.is_net and could_replace(lower, amount)
-    return is_cheaper and are_neighbours(lower, amount)
+    savings = {other.value for other in around if other.kind == "other"}
+    own = amount.before, amount.names
+    for lower in around:
+        its = lower.before, lower.names
+        is_told = is_regular(*own) > is_regular(*its) or is_reduced(*its) > is_reduced(*own)
+        is_cheaper = is_told and lower.is_net == amount.is_net and could_replace(lower, amount)
+        if is_cheaper and (amount.value - lower.value in savings or are_neighbours(lower, amount)):
+            return True
+    return False

@@ -153,12 +153,13 @@ def leads_away(node: Node) -> bool:
 
 
 def _has_link(node: Node) -> bool:
-    links = node.css("a:has(img), h2 a, h3 a, h4 a, h5 a")
+    is_an_offer = node.tag in ("tr", "li") and node.css_first("button, input[type=submit]")
+    links = node.css("a" if is_an_offer else "a:has(img), h2 a, h3 a, h4 a, h5 a")
     return any(map(leads_away, links)) and len(text_of(node)) <= _LONGEST_CARD
 
 
 def _is_card(node: Node) -> bool:
-    """One of several like elements that each link a picture or a heading."""
+    """One of several like elements that each link a picture or a heading, or rows with buttons."""
 
     def likeness(one: Node) -> tuple[object, ...]:
         return one.tag, (one.attrs.get("class") or "").split()[:1]

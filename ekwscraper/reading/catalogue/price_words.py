@@ -16,6 +16,8 @@ _FORMER = (
     r"|(?:stara|poprzednia) cena|cena (?:poprzednia|katalogowa|sugerowana|przed \w+)"
     r"|ancien prix|prix conseillé|precio anterior|prezzo consigliato|původní cena|старая цена"
     r"|m\.r\.p|mrp|før(?:pris)?|tidigare(?: pris)?|ennen|pierwotna cena wynosiła|preț vechi"
+    r"|(?:cena p[řr]ed|harga sebelum|prix avant|precio antes de|preis vor|price before) \w+"
+    r"|(?:doporučená|odporúčaná|rekommenderat|vejledende) (?:cena|pris)(?: \w+){0,2}|piyasa \w+"
     r"|ursprünglicher preis war|стара ціна|régi ár|原價|原价|市價|定価|소비자가"
 )
 _REGULAR = (
@@ -23,14 +25,14 @@ _REGULAR = (
     r"|^de"
     r"|cena (?:regularna|detaliczna)|(?:normal|listen)preis|regulärer preis|prix (?:normal|initial)"
     r"|prix habituel|precio (?:normal|habitual)|běžná cena"
-    r"|norm|ord(?:inarie|\.)? pris|normalpris"
+    r"|norm|ord(?:inarie|\.)? pris|normalpris|定價|定价"
 )
 _REDUCED = (
     r"now(?: only)?|only|sale|(?:sale|special|our|your|online|current|final|offer|deal) price"
     r"(?: is)?|teraz|tylko|cena promocyjna|nowa cena|jetzt(?: nur)?|nur|(?:sonder|angebots)preis"
     r"|maintenant|ahora|nyní|por(?: apenas)?|clearance|(?:with )?deal(?: of the day)?"
     r"|offerta|oferta|aktualna cena(?: wynosi)?|aktueller preis(?: ist)?|ora|agora|nyt|nu|nå"
-    r"|tarjous|tilbud|akční cena|akciós ár|特價|特价"
+    r"|tarjous|tilbud|akční cena|akciós ár|[iİ]ndirimli|特價|特价|優惠價|优惠价"
 )
 _FROM = r"from|starting at|as low as|od|ab|dès|[àa] partir de|desde|a partire da|vanaf|от|від"
 _FEES = (
@@ -41,13 +43,15 @@ _FEES = (
 )
 _OTHER = (
     rf"(?:{_FEES})(?: \w+)?|you save|saves?|savings?|oszczędzasz|taniej o|sparen|économi\w+"
-    r"|risparmi\w*|ahorr\w+|discount|rabat\w*|over|under|above|up to|spend|powyżej|ponad"
-    r"|(?:club|members?(?:hip)?|unit) price|(?:sub)?total|razem|cart|basket|koszyk|warenkorb"
+    r"|risparmi\w*|ahorr\w+|discount|rabat\w*|over|över|über|under|above|up to|spend|powyżej|ponad"
+    r"|(?:club|members?(?:hip)?|unit|combo|bundle) price"
+    r"|(?:sub)?total|razem|cart|basket|koszyk|warenkorb"
     r"|deposit|kaucja|pfand|rat[ay]|(?:payments|instal+ments) of|\d+ ?x(?: de)?|approx\w*|estimate"
     r"|(?:najniższa|lowest|niedrigster) .*|.*\b30 (?:dni|days|tage)\b.*|grundpreis|podatek"
     r"|^tax|^vat|dont|[ée]co[- ]?part\w*|coupon|voucher|gutschein|kupon|cashback|экономия|скидка"
     r"|economi\w+(?: de)?|bespaar\w*|ersparnis|ušetří\w+|spar(?:a|er)?|säästät|buy \d+(?: for)?"
     r"|\d+ (?:or more|fois|rat[ye]?|cuotas|meses)\b.{0,20}|warranty|protection plan|gift wrap\w*"
+    r"|(?:with|z|s|mit|avec|con|com) (?:code|kodem|kódem|coupon|kuponem|cupón|cupom|pix)\b.{0,12}"
     r"|spar-abo|subscri\w+"
 )
 _NO_LABEL = (
@@ -57,7 +61,8 @@ _NO_LABEL = (
 """Badges and buttons, which stand beside a price and say nothing of it."""
 _MEASURED = re.compile(
     r"\(?(?:/|per |pro |za |par |a )\s?(?:\d+ ?)?(?:mo(?:nth|nat|is)?|m-?c|mies\w*|week|mes[e]?)\b"
-    r"|(?:/|per |pro |za )\s?\d+ ?[^\W\d]|(?:/|per |pro |za )\s?\w+\.? ?\)|(?:monthly|mtl)\b",
+    r"|(?:/|per |pro |za )\s?\d+ ?[^\W\d]|(?:/|per |pro |za )\s?\w+\.? ?\)|(?:monthly|mtl)\b"
+    r"|[x×] ?\d+ ?(?:rat|mo|mes|mois)",
     re.IGNORECASE,
 )
 _NAMED_AFTER = re.compile(
@@ -75,14 +80,18 @@ _LABELS = re.compile(
     rf"(?<!\w)(?:{_FORMER}|{_REGULAR}|{_REDUCED}|{PRICE})(?!\w)[ :.]*|(?<!\d)[,.](?= |$)", re.I
 )
 
+_KIND_OF_PRICE = re.compile(
+    rf"(?=.*(?:{PRICE}))(?:{_FORMER}|{_REGULAR}|{_REDUCED})(?: price)?", re.I
+)
+
 _TOKEN = re.compile(r"(?i:price)|[A-Z]?(?:(?!price)[a-z])+|[A-Z]+(?![a-z])")
 _PRICE_NAMES = frozenset({*PRICE.split("|"), "prices", "prc", "pricing", "amount", "money", "cost"})
 _STRUCK_NAMES, _FORMER_NAMES, _REGULAR_NAMES, _REDUCED_NAMES, _OTHER_NAMES, _FLAGS = (
     frozenset(words.split())
     for words in (
-        "crossed strike striked strikethrough struck through linethrough streichpreis",
+        "crossed strike striked strikethrough struck through linethrough streichpreis slashed",
         "was old former previous prev before compare rrp msrp srp mrp uvp stara streich barre",
-        "regular original orig org list listino retail normal standard base full",
+        "regular original origin orig org list listino retail normal standard base full",
         "now sale special final current new reduced discounted promo",
         "shipping delivery postage saving savings save saved installment installments instalment "
         "monthly finance financing club member omnibus lowest30 ppu grundpreis coupon ecotax deee "
@@ -94,7 +103,7 @@ _STRUCK_NAMES, _FORMER_NAMES, _REGULAR_NAMES, _REDUCED_NAMES, _OTHER_NAMES, _FLA
 
 def _ending(words: str) -> re.Pattern[str]:
     """A label stands right before its amount. Further off, the word may be part of a name."""
-    return re.compile(rf"(?<!\w)(?:{words})(?: (?:{PRICE}))?[\s:.*(]*$", re.IGNORECASE)
+    return re.compile(rf"(?<!\w)(?:{words})(?: (?:{PRICE}))?[\s:：.*(]*$", re.IGNORECASE)
 
 
 _SAYS_FORMER, _SAYS_REGULAR, _SAYS_REDUCED, _SAYS_FROM, _SAYS_OTHER, _SAYS_NOTHING = map(
@@ -115,6 +124,7 @@ def kind(
     if (
         (_SAYS_OTHER.search(before) and not _SAYS_NOTHING.search(before))
         or (before.endswith("+") and not re.search(r"(?<!\d)1 ?\+$", before))  # 1+ is a first tier
+        or before.endswith("=")
         or _MEASURED.match(after)
         or (is_own_words and _NAMED_AFTER.match(after))
         or any(_tokens(name) & _OTHER_NAMES for name in names)
@@ -137,6 +147,11 @@ def is_called_price(before: str, names: Iterable[str]) -> bool:
     return bool(_SAYS_PRICE.search(before)) or any(_tokens(n) & _PRICE_NAMES for n in names)
 
 
+def after_price(label: str) -> str:
+    """What a label such as "Price with a code" adds to that word."""
+    return re.split(rf"(?i)(?:{PRICE})\w*", label)[-1]
+
+
 def is_named_net(names: Iterable[str]) -> bool:
     return any(map(_NAMED_NET.search, names))
 
@@ -144,6 +159,11 @@ def is_named_net(names: Iterable[str]) -> bool:
 def is_bare_price(names: Iterable[str]) -> bool:
     """Whether an element of these names would hold a price, though it shows no currency."""
     return any(_tokens(name) & _PRICE_NAMES - {"amount"} for name in names)
+
+
+def is_a_label(text: str) -> bool:
+    """Whether it says which price an amount is, and nothing else."""
+    return bool(_KIND_OF_PRICE.fullmatch(text))
 
 
 def without_labels(text: str) -> str:

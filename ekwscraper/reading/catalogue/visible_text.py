@@ -13,7 +13,7 @@ from ekwscraper.reading.catalogue.amounts import (
     are_neighbours,
     common_holder,
     could_replace,
-    replaces,
+    is_replaced,
 )
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.labels import tax_named
@@ -31,6 +31,7 @@ _CENTS = re.compile(
     r"(?<!per)cents?(?![er])|fraction|decimal|penn|grosz|sup(?:erscript)?\b", re.IGNORECASE
 )
 _TWO_DIGITS = re.compile(r"\d\d ?[^\w\s.,%]?(?:zł|Kč|lei|kr)?$")
+_COUNTED = re.compile(r" ?(?:%|[x×]\b)")
 _NEXT_LABEL = re.compile(r"\([^)]*$|^[^\d(]*:$")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200b\u200e\u200f"))
 _PART_OF_A_NUMBER = re.compile(
@@ -44,6 +45,8 @@ _PART_OF_A_NUMBER = re.compile(
 """For an amount between the characters 0 and 1, with the text around it."""
 _ONLY_A_DISCOUNT = re.compile(r"\W*(?:\d\d? ?%\W*(?:off)?\W*)?", re.IGNORECASE)
 _LONGEST_LABEL, _LONGEST_AMOUNT = 60, 16
+_LONGEST_BADGE = 3
+"""In words. After more of them, an amount is the end of a sentence."""
 
 
 class VisibleText:
@@ -79,11 +82,10 @@ class VisibleText:
             gap = ""
         elif tail[-1].isdecimal() and not re.search(r"[.,]\d\d$", tail) and _TWO_DIGITS.match(text):
             is_cents = _CENTS.search(" ".join([holder.tag or "", *class_names(holder)]))
-            box = common_holder(self._holders[-1], holder)
-            is_apart = gap == "\n" and len(box.text(strip=True)) > _LONGEST_AMOUNT
+            is_apart = self._is_another_line(gap, holder)
             gap = _RAISED if is_cents else gap if is_apart else _APART if gap == " " else _UNSURE
         elif re.search(r"\d(?:\0[.,](?:\d\d\b|$)|[.,]\0\d\d\b)", f"{tail}\0{text[:4]}"):
-            gap = ""
+            gap = gap if self._is_another_line(gap, holder) else ""
         elif tail[-1].isdecimal() and text[0].isdecimal() and gap != "\n":
             gap = _APART
         elif not gap and text[0].isalnum() and re.search(r"[^\W\d]$|[.,]\d\d ?[€$£]$", tail):
@@ -92,6 +94,11 @@ class VisibleText:
         self._holders.append(holder)
         self._parts += gap, text
         self._length += len(gap) + len(text)
+
+    def _is_another_line(self, gap: str, holder: Node) -> bool:
+        """Blocks that hold no more than one amount are drawn side by side."""
+        box = common_holder(self._holders[-1], holder)
+        return gap == "\n" and len(box.text(strip=True)) > _LONGEST_AMOUNT
 
     def _is_drawn(self, node: Node) -> bool:
         # A stray element ends the head early, and leaves the title in the body.
@@ -113,8 +120,7 @@ class VisibleText:
             previous, following = found[at - 1] if at else None, found[at + 1 : at + 2]
             self._describe(amount, previous, following[0] if following else None)
         for at, amount in enumerate(found):
-            neighbours = found[max(at - 3, 0) : at + 4]
-            if amount.kind == "current" and any(replaces(other, amount) for other in neighbours):
+            if amount.kind == "current" and is_replaced(amount, found[max(at - 3, 0) : at + 4]):
                 amount.kind = "former"
         return found
 
@@ -127,7 +133,9 @@ class VisibleText:
         is_unsure = _UNSURE in numeral or _PART_OF_A_NUMBER.search(around)
         numeral += f"{_RAISED}{match['cents']}" if match["cents"] else ""
         node = common_holder(self.holder(start), self.holder(end - 1))
-        if group == "bare" and not _is_bare_price(node, end - start):
+        if group == "bare" and (
+            _COUNTED.match(self.text, end) or not _is_bare_price(node, end - start)
+        ):
             return None
         sign = (match["leader"] or match["trailer"] or "").strip()
         written = numeral.replace(_RAISED, ".").replace(_UNSURE, ".")
@@ -146,10 +154,15 @@ class VisibleText:
         if not line.strip() and above and self._is_label(above[-1].strip(), amount):
             line = above[-1]
         amount.before = line.strip()[-_LONGEST_LABEL:]
-        after = self._rest_of_line(amount.end)
+        after, own_end = self._rest_of_line(amount.end), len(self.text)
         if following and following.start <= amount.end + len(after):
-            after = _NEXT_LABEL.sub("", after[: following.start - amount.end].strip())
+            own_end = self._past_own_words(amount, following, amount.end)
+            shared = self.text[own_end : following.start].rstrip()
+            after = self.text[amount.end : own_end] + _NEXT_LABEL.sub("", shared)
         amount.after = after.strip()
+        # A label for screen readers may follow its amount.
+        if not amount.before and own_end > amount.end and price_words.is_a_label(amount.after):
+            amount.before, amount.after = amount.after, ""
         # Words between two amounts belong to the second if the first has its own before it.
         leads, trails = tax_named(amount.before[-30:]), tax_named(amount.after[:30])
         is_shared = previous and previous.after == amount.before and not tax_named(previous.before)
@@ -195,7 +208,7 @@ class VisibleText:
     def undercut(self, amount: ShownAmount) -> ShownAmount | None:
         """A lower price with no word between the two. A style sheet may strike the higher."""
         for other in self.amounts:
-            if could_replace(other, amount):
+            if could_replace(other, amount) and len(other.before.split()) <= _LONGEST_BADGE:
                 between = self.text[min(amount.end, other.end) : max(amount.start, other.start)]
                 is_next = _ONLY_A_DISCOUNT.fullmatch(between) and are_neighbours(amount, other)
                 former = (one.value for one in self.amounts if one.kind == "former")
