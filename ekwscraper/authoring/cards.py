@@ -86,13 +86,15 @@ def items_selector(groups: list[CardGroup]) -> str | None:
     return max((s for s in fits if fits[s][0]), key=lambda s: sum(fits[s]), default=None)
 
 
-def card_shape(card: Card) -> frozenset[str]:
-    """What sets apart the cards of products that are sold out, reduced or without a price."""
+def card_shape(document: Document, card: Card) -> frozenset[str]:
+    """What sets apart the cards of products that are sold out, reduced, varied or unpriced."""
     nodes = (
         [node for node in card.around[-1].traverse() if node.is_element_node] if card.around else []
     )
     names = (name for node in nodes for name in (node.tag or "", *class_names(node)))
-    return frozenset(name for name in names if not re.search(r"\d\d", name))
+    amounts = VisibleText(document, *card.around[-1:]).amounts
+    kinds = " ".join(amount.kind for amount in amounts)
+    return frozenset([kinds, *(name for name in names if not re.search(r"\d\d", name))])
 
 
 def category_urls(document: Document) -> list[str]:

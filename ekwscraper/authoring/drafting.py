@@ -16,10 +16,11 @@ from ekwscraper.authoring.field_learning import FieldLearner
 from ekwscraper.authoring.paging import find_counts, find_next
 from ekwscraper.authoring.product import ProductPage, Spec
 from ekwscraper.authoring.scaffold import Draft, Scaffold
-from ekwscraper.authoring.variants import count_variants, offers_a_choice, with_variants
+from ekwscraper.authoring.variants import count_variants, with_variants
 from ekwscraper.errors import UserError
 from ekwscraper.reading import blocks, values
 from ekwscraper.reading.catalogue import Catalogue
+from ekwscraper.reading.catalogue.choices import offers_a_choice
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.listing import ListingPage
 from ekwscraper.reading.catalogue.sections import Listing
@@ -38,7 +39,7 @@ _DISTRUSTED = {
     "cut_off": "end_tags",
     "currency": "markup",
 }
-_ROUNDS = 4
+_ROUNDS, _SEARCHED = 4, 50
 
 
 def check_given(options: Mapping[str, str | None]) -> dict[str, str]:
@@ -110,6 +111,10 @@ class _Drafter:
 
     def from_items(self) -> Draft:
         items = self._usable_items()
+        # Few products may have variants, and they change the whole definition.
+        varied = (item for item in items[:_SEARCHED] if count_variants(self._product(item)) > 1)
+        if telling := next(varied, None):
+            items.sort(key=lambda item: item is not telling)
         cut = min(len(items) - len(items) // 3, LEARNED_FROM)
         learned, unseen = items[:cut], items[cut:]
         try:
@@ -167,14 +172,17 @@ class _Drafter:
 
     def _learn(self, items: list[ItemPage]) -> Scaffold:
         pages = [self._product(item) for item in items]
-        made = self._from_json(pages) or FieldLearner(pages, self._examples, self._given).learn()
-        made.listing, made.settings = self._listing, made.settings | self._settings
-        made = self._for_variants(made, pages, items)
+        made = self._for_variants(self._from_pages(pages), pages, items)
         for _ in range(_ROUNDS):
             flaws = Counter((v.check, v.field) for v in self._failures(made, items).values())
             usual = [flaw for flaw, count in flaws.items() if 2 * count > len(items)]
             if not (usual and _relax(made, *usual[0])):
                 break
+        return made
+
+    def _from_pages(self, pages: list[ProductPage]) -> Scaffold:
+        made = self._from_json(pages) or FieldLearner(pages, self._examples, self._given).learn()
+        made.listing, made.settings = self._listing, made.settings | self._settings
         return made
 
     def _from_json(self, pages: list[ProductPage]) -> Scaffold | None:
@@ -188,13 +196,18 @@ class _Drafter:
     ) -> Scaffold:
         page = max(pages, key=count_variants)
         if (count := count_variants(page)) < 2:
-            if any(map(offers_a_choice, pages)):
+            if any(offers_a_choice(page.body) for page in pages):
                 made.notes.append(
                     "A page offers a choice, such as of sizes. Only the variant shown is read."
                 )
             return made
         tried = []
-        for other in with_variants(made, page):
+        # What was learned from a range of prices must not pass for a missing price.
+        plain = [one for one in pages if count_variants(one) < 2]
+        usual = made
+        with suppress(UserError):
+            usual = self._from_pages(plain) if plain else made
+        for other in with_variants(usual, page):
             with suppress(ValidationError):
                 tried.append((other, self._failures(other, items)))
         why = "The page shows none of them, or no currency."

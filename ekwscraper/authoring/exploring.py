@@ -51,7 +51,7 @@ def as_listing(page: RawPage) -> CardGroup | None:
     is_priced = group.priced > 0.5 and not group.is_aside
     if _has_a_price(product):
         return group if is_paged and is_priced else None
-    if 0 < len(product.buy_buttons) < 3 and not is_priced:
+    if 0 < len(product.display.buy_buttons) < 3 and not is_priced:
         return None
     return group if is_paged or (is_priced and _is_about(product, group)) else None
 
@@ -70,7 +70,7 @@ def _is_one_product(page: ProductPage) -> bool:
     return (
         (len(page.products) == 1 and bool(page.marked_up("offers.price")))
         or any(amount.value in page.stated_prices for amount in page.display.amounts)
-        or (0 < len(page.buy_buttons) < 4 and _has_a_price(page))
+        or (0 < len(page.display.buy_buttons) < 4 and _has_a_price(page))
         or any(recognise(page) for recognise in recognisers("sku"))
     )
 
@@ -163,7 +163,7 @@ def _varied(sample: SiteSample) -> list[str]:
     for group in chain(*sample.listings):
         for card in group.cards:
             if same_site(card.url, group.document.page.url):
-                shapes[card_shape(card)].append(card.url)
+                shapes[card_shape(group.document, card)].append(card.url)
     spread = (urls[:: max(len(urls) // ITEM_PAGES, 1)] for urls in shapes.values())
     in_turn = (url for urls in zip_longest(*spread) for url in urls if url)
     return list(dict.fromkeys(in_turn))[:ITEM_PAGES]

@@ -17,6 +17,7 @@ from pydantic import AwareDatetime
 
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue import Catalogue
+from ekwscraper.reading.catalogue.choices import UNREAD_VARIANTS
 from ekwscraper.reading.definition import Definition
 from ekwscraper.reading.differences import ABSENT, value_changes
 from ekwscraper.reading.outcome import Reading, Refusal, Violation
@@ -195,12 +196,14 @@ def _output(readings: Sequence[Reading], listings: Output) -> Output:
     for record in records:
         if fields.setdefault(record.key, record.fields) != record.fields:
             raise UserError(f"Two pages give {record.key} with different content. Split the case.")
+    # A note on variants is advice on the definition, and no result of it.
+    warnings = (warning for reading in readings for warning in reading.warnings)
     extras = {
         "as_of": {r.key: r.as_of.isoformat() for r in records if r.as_of},
         "incomplete": {r.key: list(r.incomplete) for r in records if r.incomplete},
         "listings": listings,
         "not_found": any(reading.not_found for reading in readings),
         "violations": causes(v for reading in readings for v in reading.violations),
-        "warnings": causes(v for reading in readings for v in reading.warnings),
+        "warnings": causes(v for v in warnings if v.check != UNREAD_VARIANTS),
     }
     return {"records": fields} | {name: value for name, value in extras.items() if value}

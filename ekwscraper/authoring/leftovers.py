@@ -10,17 +10,23 @@ from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.guard import Leftover, leftovers
-from ekwscraper.reading.catalogue.nodes import Node, lineage
+from ekwscraper.reading.catalogue.nodes import Node, holds, lineage
 from ekwscraper.reading.catalogue.selector import select
 
 _CONTROLS = ("form", "button", "select", "label")
 _MOST_ENTRIES = 10
+_BY_THE_NAME = 200
+"""In characters."""
 
 
 def account_for_leftovers(definition: CatalogueDefinition, pages: list[ProductPage]) -> Spec:
     """`ignore` for elements whose text may vary, and `ignore_text` for the site's fixed words."""
     found = [
-        (row, one) for page in pages for row in _rows(definition, page) for one in leftovers(row)
+        (row, one)
+        for page in pages
+        for row in _rows(definition, page)
+        for one in leftovers(row)
+        if not _may_be_the_price(page, one)
     ]
     pages_with = Counter(text for _, text in {(row, one.text) for row, one in found})
     entries: dict[tuple[str, str], bool] = {}
@@ -42,6 +48,16 @@ def account_for_leftovers(definition: CatalogueDefinition, pages: list[ProductPa
         if not (is_beside_price and "guard" in made):
             made.setdefault(option, []).append(entry)
     return made
+
+
+def _may_be_the_price(page: ProductPage, leftover: Leftover) -> bool:
+    """Ignoring it would publish no price for every product that shows its price this way."""
+    if leftover.field != "price" or leftover.refusal.violation.check != "moved":
+        return False
+    first = next((amount for amount in page.display.amounts if amount.is_plain), None)
+    if first is None or not first.value or page.display.distance(first.start) > _BY_THE_NAME:
+        return False
+    return holds(leftover.node, first.node) or holds(first.node, leftover.node)
 
 
 def _rows(definition: CatalogueDefinition, page: ProductPage) -> Iterator[Extraction]:

@@ -23,7 +23,8 @@ _OF_NO_COUNTRY = ("co", "io", "me", "tv", "cc", "ai")
 """Countries' domains that sites everywhere use."""
 _LIKELIEST = {"$": "USD", "руб": "RUB", "р": "RUB"}
 _STATED_CURRENCY = re.compile(
-    r"(?i:currency)[\w-]{0,8}(?:\W|quot|content|active){1,24}([A-Z]{3})\b"
+    r"(?:(?i:(?<!base)(?<!base_)currency)[\w-]{0,8}(?:\W|quot|content|active){1,24}"
+    r"|(?i:prices (?:\w+ ){0,2}in ))([A-Z]{3})\b"
 )
 
 
@@ -90,6 +91,11 @@ def _decimal_points(page: ProductPage, amount: ShownAmount | None) -> set[str]:
 def find_currency(page: ProductPage, shown: str, locale: str) -> tuple[str, str | None] | None:
     """The currency of a price that is shown so, and a note if it had to be assumed."""
     sign = NUMERAL.sub(" ", shown).strip()
+    amounts = amounts_in(shown)
+    # A converter may have changed the amount, and then the currency behind its $ too.
+    is_overruled = page.stated_prices and amounts and amounts.isdisjoint(page.stated_prices)
+    if is_overruled and sign == "$" and len(_named_in_source(page, sign, locale)) > 1:
+        return None
     for code, basis in _currencies(page, sign, locale):
         with suppress(ValueError):
             code = values.check_currency(code or "")
@@ -106,19 +112,28 @@ def _currencies(
     """The surest first, each with its basis if it is only assumed."""
     yield from ((code, None) for code in page.stated_currencies)
     yield currencies.named_by(sign, "en") if sign else None, None
-    stated = set(_STATED_CURRENCY.findall(page.document.page.text)) & currencies.codes()
-    fitting = [code for code in stated if not sign or currencies.stands_for(sign, code, locale)]
+    named = _named_in_source(page, sign, locale)
     # A page with a currency switch names them all.
-    if len(fitting) == 1:
-        yield fitting[0], None
+    bases: dict[str | None, str | None] = dict.fromkeys(named if len(named) == 1 else ())
     domain = page.host.rpartition(".")[2]
-    if len(domain) == 2 and domain not in _OF_NO_COUNTRY:
-        yield _currency_of(f"und_{domain.upper().replace('UK', 'GB')}"), "the site's domain"
+    if len(domain) == 2 and (domain not in _OF_NO_COUNTRY or page.host.endswith(f".com.{domain}")):
+        code = _currency_of(f"und_{domain.upper().replace('UK', 'GB')}")
+        if code and (not sign or currencies.stands_for(sign, code, locale)):
+            bases.setdefault(code, "the site's domain")
+    # A tracker's script may say USD on any site.
+    if "USD" in bases and len(bases) > 1:
+        return
+    yield from bases.items()
     if sign or not _is_english(page):
         yield _currency_of(page.language.replace("-", "_")), "the page's language"
     # In Spanish or Chinese, $ is more often another dollar or a peso.
     if sign != "$" or _is_english(page):
         yield _LIKELIEST.get(sign.rstrip(".")), f"the sign {sign}"
+
+
+def _named_in_source(page: ProductPage, sign: str, locale: str) -> list[str]:
+    named = set(_STATED_CURRENCY.findall(page.document.page.text)) & currencies.codes()
+    return [code for code in named if not sign or currencies.stands_for(sign, code, locale)]
 
 
 def _is_english(page: ProductPage) -> bool:

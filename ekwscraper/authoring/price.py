@@ -6,12 +6,17 @@ over the others, and no amount beside it that could be the price instead.
 
 from decimal import Decimal
 
-from ekwscraper.authoring.price_box import PriceBox, is_conditional, is_named
+from ekwscraper.authoring.price_box import PriceBox, is_named, is_not_chosen
 from ekwscraper.authoring.product import ProductPage
 from ekwscraper.reading.catalogue.amounts import ShownAmount, are_neighbours
 from ekwscraper.reading.catalogue.display import NEAR
 from ekwscraper.reading.catalogue.nodes import class_names
-from ekwscraper.reading.catalogue.price_words import WITHHELD, is_called_price
+from ekwscraper.reading.catalogue.price_words import (
+    SAYS_WITHHELD,
+    WITHHELD,
+    is_called_price,
+    is_regular,
+)
 from ekwscraper.reading.values import currencies
 
 _ENOUGH, _CLEAR_LEAD = 4, 2
@@ -52,6 +57,9 @@ class _PriceJudge:
         rivals = [value for value in points if points[value] > points[price] - _CLEAR_LEAD]
         if amount:
             rivals += self._box(amount).rivals(self._offered, self._stated)
+        if amount and price in self._stated:
+            beside = (one for one in self._box(amount).amounts if one in self._offered)
+            rivals += [one.value for one in beside if one.value in self._stated]
         for first in self._offered[:1]:
             if first is amount or self._holds_its_own(first, points[first.value], price):
                 if self._box(first).is_a_range():
@@ -78,10 +86,10 @@ class _PriceJudge:
             found[_SCRIPTS] = (value in scripted) * (2 if len(scripted) < 30 else 1)
             found[_DESCRIPTION] = 2 * (value in self._page.advertised_prices)
             found[_SUM] = 2 * self._box(amount).adds_up()
-            found[_DOUBTS] = -self._doubts(amount)
+            found[_DOUBTS] = -min(map(self._doubts, own[:2]))
         reach = NEAR if value in self._stated else _CLOSE
         others = (self._distance(one) for one in self._offered if one.value != value)
-        gaps = (button - one.end for one in own for button in self._page.buy_buttons)
+        gaps = (button - one.end for one in own for button in self._display.buy_buttons)
         return found | {
             _NAME: 2 * any(map(is_named, own)),
             _PLACE: 2 * (amount is self._offered[0] and self._distance(amount) <= reach),
@@ -93,6 +101,8 @@ class _PriceJudge:
 
     def _points_for_unshown(self, value: Decimal) -> int:
         """For a stated price that is none of the amounts on offer."""
+        if any(amount.value == value and is_not_chosen(amount) for amount in self._shown):
+            return -2
         drawn = self._display.drawn_at(value)
         is_settled = any(amount.value in self._stated for amount in self._offered)
         if drawn is not None and drawn <= NEAR and not is_settled:
@@ -104,12 +114,16 @@ class _PriceJudge:
             for amount in self._shown
             if self._distance(amount) < _CLOSE
         )
-        return -2 if is_converted or shows_another or self._is_withheld(_CLOSE) else 0
+        # Markup keeps a placeholder where the page keeps the price back.
+        is_withheld = self._is_withheld(_CLOSE) or self._sold_out_at() is not None
+        return -2 if is_converted or shows_another or is_withheld else 0
 
     def _doubts(self, amount: ShownAmount) -> int:
         """The points that an amount loses if only the page vouches for it."""
         box, scripted = self._box(amount), self._page.embedded_prices
-        has_unknown_words = box.is_labelled() or is_conditional(amount)
+        has_unknown_words = (
+            box.is_labelled() or box.is_conditional() or is_regular(amount.before, ())
+        )
         packs = {amount.value * count for count in range(1, 25)}
         scripts_give_another = 0 < len(scripted) < 5 and scripted.isdisjoint(packs | box.former)
         is_preceded = any(
@@ -142,9 +156,15 @@ class _PriceJudge:
         if is_contradicted and (witnesses[_DOUBTS] or not witnesses[_NAME]):
             return False
         # Far from the name, it may be the price of what the shop suggests instead.
-        is_sold_out = any(not shown.is_in for shown in self._display.stock)
-        is_backed = (witnesses[_BUTTON] or witnesses[_REPEATED]) and not is_sold_out
-        return bool(witnesses[_PLACE] or is_backed)
+        if (sold_out_at := self._sold_out_at()) is not None:
+            is_past = amount.start > sold_out_at + _ELSEWHERE
+            return bool(witnesses[_PLACE]) and not (is_past and not self._display.can_be_bought)
+        return bool(witnesses[_PLACE] or witnesses[_BUTTON] or witnesses[_REPEATED])
+
+    def _sold_out_at(self) -> int | None:
+        return next(
+            (one.start + len(one.text) for one in self._display.stock if not one.is_in), None
+        )
 
     def _is_converted(self, amount: ShownAmount) -> bool:
         """The shop may show a visitor from abroad another currency than it states."""
@@ -167,7 +187,7 @@ class _PriceJudge:
     def _is_offered(self, amount: ShownAmount) -> bool:
         """It is stated or called a price, or else no part of a sentence, nor of every page."""
         is_undercut = amount.value not in self._stated and self._display.visible.undercut(amount)
-        if amount.kind not in ("current", "from") or is_undercut:
+        if amount.kind not in ("current", "from") or is_undercut or is_not_chosen(amount):
             return False
         text = " ".join(amount.node.text().split())
         is_alone = amount.before.endswith(":") or not self._box(amount).is_labelled()
@@ -192,7 +212,7 @@ class _PriceJudge:
         net, gross = pair
         witness = self._stated.get(net.value) or self._stated.get(gross.value)
         if first is net and net.value not in self._stated:
-            raise NoPrice("the page shows a net and a gross price")
+            raise NoPrice(f"the page shows {net.value} net and {gross.value} gross")
         dropped = gross if first is net else net
         self._stated.pop(dropped.value, None)
         self._stated |= {first.value: witness} if witness else {}
@@ -202,7 +222,8 @@ class _PriceJudge:
     def _is_withheld(self, distance: int) -> bool:
         """Whether a price's element so near the name holds a zero, or words such as "Call us"."""
         return any(
-            WITHHELD.search(text) and is_called_price("", class_names(node))
+            SAYS_WITHHELD.search(text)
+            or (WITHHELD.search(text) and is_called_price("", class_names(node)))
             for start, text, node in self._display.visible.runs
             if self._display.is_after_name(start) and self._display.distance(start) < distance
         )

@@ -7,8 +7,9 @@ from itertools import islice
 
 from ekwscraper.authoring.product import ProductPage
 from ekwscraper.reading.catalogue.amounts import ShownAmount, are_neighbours
+from ekwscraper.reading.catalogue.buttons import BUY
 from ekwscraper.reading.catalogue.furniture import without_praise
-from ekwscraper.reading.catalogue.nodes import class_names, lineage
+from ekwscraper.reading.catalogue.nodes import class_names, describe, lineage
 from ekwscraper.reading.catalogue.price_words import (
     after_price,
     is_called_price,
@@ -20,6 +21,7 @@ from ekwscraper.reading.catalogue.stock_words import says_in_stock
 
 _SAME_BOX, _SAME_LINES = 150, 40
 """In characters."""
+_CHOICE_LEVELS = 10
 _DEEPEST_CUT = Decimal("0.2")
 """An amount below this share of a price is a fee or an instalment, and no rival."""
 _TAX_RATES = (5, 7, 8, 10, 12, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27)
@@ -43,7 +45,7 @@ class PriceBox:
         return any(value > self._price.value for value in self.former)
 
     def looks_former(self) -> bool:
-        """It is called regular, and is struck elsewhere, discounted or not for sale."""
+        """It is called regular, and is struck elsewhere or has a discount."""
         price, shown = self._price, self._page.display.amounts
         if not is_regular(price.before, price.names) or self.is_reduced():
             return False
@@ -51,7 +53,7 @@ class PriceBox:
             return True
         # As a class, "regular" is also what themes call a price that is not reduced.
         is_discounted = _PERCENTAGE.search(self._text, price.end, price.end + _SAME_LINES)
-        return is_regular(price.before, ()) and bool(is_discounted or not self._page.buy_buttons)
+        return is_regular(price.before, ()) and bool(is_discounted)
 
     def may_be_a_count(self) -> bool:
         """A bare whole number, where the prices have their signs."""
@@ -86,6 +88,20 @@ class PriceBox:
         is_stock = says_in_stock(amount.before) is not None
         return _says_something(amount.before) and not (is_known or is_the_name or is_stock)
 
+    def is_conditional(self) -> bool:
+        """Whether unknown words may restrict it, as in "Price for students"."""
+        price, box = self._price, self._price.node.parent
+        if is_called_price(price.before, ()):
+            return not price.tax and _says_something(after_price(price.before))
+        if is_qualified(price):
+            return True
+        # Words in the next element are mostly harmless, unless a higher price stands by.
+        is_small = box and len(box.text(strip=True)) <= _SAME_LINES
+        is_anothers = any(other.before == price.after for other in self.amounts)
+        is_aside = price.tax or is_anothers or says_in_stock(price.after) is not None
+        is_cheaper = any(other.value > price.value for other in self.amounts)
+        return bool(is_cheaper and is_small and not is_aside and _says_something(price.after))
+
     def is_a_range(self) -> bool:
         price = self._price
         # One of its ends may have no sign, and is then no amount.
@@ -114,6 +130,9 @@ class PriceBox:
         def is_rival(other: ShownAmount) -> bool:
             if price.is_net and not other.is_net and other.value > price.value:
                 return price.value not in stated
+            is_the_plain_one = is_called_price(other.before, ()) and other in offered
+            if is_the_plain_one and self.is_labelled():
+                return True
             is_alike = other.kind == "current" and other.sign == price.sign
             is_beside = is_after_name(other.start) == is_after_name(price.start)
             if not (is_alike and is_beside and are_neighbours(price, other)):
@@ -171,11 +190,14 @@ def _differ_by_tax(net: ShownAmount, gross: ShownAmount) -> bool:
     return any(abs(net.value * (100 + rate) / 100 - gross.value) <= _CENT for rate in _TAX_RATES)
 
 
-def is_conditional(amount: ShownAmount) -> bool:
-    """Whether unknown words follow "price" in its label, or the amount itself."""
-    if is_called_price(amount.before, ()):
-        return not amount.tax and _says_something(after_price(amount.before))
-    return is_qualified(amount)
+def is_not_chosen(amount: ShownAmount) -> bool:
+    """Whether it belongs to a size or a colour that the page does not show."""
+    for node in islice(lineage(amount.node), _CHOICE_LEVELS):
+        if node.tag == "label" and node.css_first("input[type=radio]:not([checked])"):
+            return bool(node.parent and node.parent.css_first("input[type=radio][checked]"))
+        if node.tag == "li" and "swatch" in describe(node):
+            return not re.search("(?i)(?<!un)select|active", describe(node))
+    return False
 
 
 def is_named(amount: ShownAmount) -> bool:
@@ -196,5 +218,5 @@ def is_qualified(amount: ShownAmount) -> bool:
 
 def _says_something(text: str) -> bool:
     """More than three bytes, so that two Chinese signs count as a word does."""
-    rest = _HARMLESS.sub("", without_labels(without_praise(text)))
+    rest = _HARMLESS.sub("", without_labels(without_praise(BUY.sub("", text))))
     return len(re.sub(r"[\W\d]", "", rest).encode()) > 3

@@ -43,8 +43,8 @@ def _places(
     selectors = _selectors(page, name, shown)
     for css, amount in selectors:
         if meta:
-            yield {"css": css, **_options(amount), "same_as": f"page {meta}"}
-        yield {"css": css, **_options(amount)}
+            yield {"css": css, **price_options(amount), "same_as": f"page {meta}"}
+        yield {"css": css, **price_options(amount)}
     yield from _stated_places(page, value)
     if meta:
         yield {"css": meta, "type": "money", "whole_page": True}
@@ -57,7 +57,7 @@ def _places(
     ]
     for css, amount in selectors:
         if amount.kind in ("current", "from"):
-            options, text = _options(amount), text_of(amount.node)
+            options, text = price_options(amount), text_of(amount.node)
             yield {"css": css, **options}
             yield {"css": f"{css}::text", **options}
             if numeral := next((n for n in NUMERAL.finditer(text) if n[0] == amount.numeral), None):
@@ -107,7 +107,7 @@ def _is_single(page: ProductPage, css: str) -> bool:
     return "::" in css or len(page.body.css(css)) <= 6
 
 
-def _options(amount: ShownAmount) -> Spec:
+def price_options(amount: ShownAmount) -> Spec:
     """A price that the page calls net, or gives per unit, is declared so."""
     options: Spec = {"type": "money"}
     if amount.kind == "former":

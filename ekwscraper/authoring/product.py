@@ -14,7 +14,7 @@ from ekwscraper.reading.catalogue.amounts import value_of
 from ekwscraper.reading.catalogue.display import Display, leads_away
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.labelled import labelled_values
-from ekwscraper.reading.catalogue.nodes import Match, Node, class_names, lineage, text_of
+from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
 from ekwscraper.reading.catalogue.urls import words
 from ekwscraper.reading.catalogue.visible_text import VisibleText, signed_numerals
 from ekwscraper.reading.catalogue.witnesses import Origin
@@ -39,18 +39,6 @@ _EMBEDDED_PRICE = re.compile(
     r"""\\?["']?[^\w\s"']?(\d+(?:[.,]\d+)?)""",
     re.IGNORECASE,
 )
-_BUY = re.compile(
-    r"add to (?:cart|basket|bag|trolley)|buy(?: it)? now|(?:dodaj )?do koszyka|kup teraz"
-    r"|in den (?:warenkorb|einkaufswagen)|ajouter au panier|aggiungi al carrello|comprar"
-    r"|(?:añadir|agregar) (?:al carrito|a la cesta)|adicionar ao carrinho|in winkelwagen"
-    r"|(?:přidat |vložit )?do košík[ua]|koupit|(?:добавить )?в корзину|купить|купити|sepete ekle"
-    r"|köp|kjøp|(?:læg|legg|lägg)(?: till)? i \w*(?:kurv|korg|vagn)\w*|lisää ostoskoriin"
-    r"|dodaj [uv] (?:košaric[uo]|korpu)|(?:προσθήκη )?στο καλάθι|į krepšelį|(?:додати )?[ву] кошик"
-    r"|voeg toe aan winkel\w+|in (?:het )?winkelmand\w*|장바구니|הוסף לסל|add to shopping \w+"
-    r"|kosárba|adaug[aă] [iî]n co[sș]|カートに入れる|加入購物車|加入购物车",
-    re.IGNORECASE,
-)
-_NAMED_BUY = re.compile(r"add[-_]?to[-_]?(?:cart|basket|bag)|(?:btn|button)[-_](?:cart|buy)", re.I)
 _LONGEST_NAME, _BY_THE_NAME = 300, 600
 _LIKE = 0.8
 """A brand or a category shares a word or two with the name, and scores less."""
@@ -187,16 +175,6 @@ class ProductPage:
         ]
 
     @cached_property
-    def buy_buttons(self) -> list[int]:
-        """Where the product's own stand in the visible text."""
-        return [
-            start
-            for start, text, node in self.display.visible.runs
-            if _BUY.fullmatch(text) or (len(text) < 30 and _is_buy_button(node))
-            if self.display.is_own(node.parent if node.tag == "a" and node.parent else node)
-        ]
-
-    @cached_property
     def stated_prices(self) -> dict[Decimal, str]:
         """The prices that are said to be this product's, each with who says so."""
         tag = self.meta(*PRICE_META)
@@ -296,11 +274,6 @@ def share_template(pages: list[ProductPage]) -> None:
     template = frozenset(text for text, count in counts.items() if count == len(pages))
     for page in pages:
         page.template = template
-
-
-def _is_buy_button(node: Node) -> bool:
-    controls = (n for n in islice(lineage(node), 3) if n.tag in ("a", "button"))
-    return any(_NAMED_BUY.search(name) for control in controls for name in class_names(control))
 
 
 def _is_signpost(node: Node, host: str) -> bool:

@@ -39,6 +39,7 @@ _MARKUP = {
     "title": ("name",),
 }
 _STOCK_NAMES = re.compile("stock|availab|dostep|magazyn|lager|dispo|inventory", re.IGNORECASE)
+_EMPHASIS = ("b", "strong", "em", "i")
 _FLAG = {"type": "boolean"}
 _LONGEST_VALUE, _MOST_EXTRAS, _BESIDE = 120, 12, 200
 
@@ -138,10 +139,17 @@ def _shown_stock(page: ProductPage) -> Clue | None:
     )
     if not shown or len({*(one.is_in for one in shown), *stated} - {None}) != 1:
         return None
-    is_in, text, node = shown[0]
+    is_in, text, node, _ = shown[0]
+    if not is_in and page.display.can_be_bought:
+        return None
     on_card = {stock_words.says_in_stock(run[1]) for run in page.card.runs} if page.card else set()
     holders = [*lineage(node)][:3]
     labels = [label for label, match in page.labelled if match.text == text]
+    # "Gift wrapping: available" is about something else, and "Available from 1 May" says more.
+    if not all(re.search(stock_words.LABEL, plain(label)) for label in labels):
+        return None
+    if node.tag in _EMPHASIS and node.parent and text_of(node.parent) != text and not labels:
+        return None
     if is_in in on_card:
         witness = "its card"
     elif labels or any(_STOCK_NAMES.search(name) for n in holders for name in class_names(n)):

@@ -1,5 +1,6 @@
 """What a person reads about a run and about a record."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from rich.console import Console
@@ -55,11 +56,22 @@ def print_report(
     elif run.is_published or source.lookup:
         _print_records(console, store, source, list(dict.fromkeys(keys)), in_full)
     problems.sort(key=lambda visit: not visit.violations or visit.status is Status.REJECTED)
-    for visit in problems if in_full else problems[:PROBLEMS]:
+    telling = problems if source.lookup else list(_without_repeated_notes(problems))
+    shown = problems if in_full else telling[:PROBLEMS]
+    for visit in shown:
         print_problem(console, visit)
-    if not in_full and len(problems) > PROBLEMS:
-        say(console, f"… and {len(problems) - PROBLEMS:,} more: ekwscraper run {run.id}\n")
+    if len(problems) > len(shown):
+        say(console, f"… and {len(problems) - len(shown):,} more: ekwscraper run {run.id}\n")
     _print_verdict(console, store, run, in_full)
+
+
+def _without_repeated_notes(problems: list[Visit]) -> Iterator[Visit]:
+    said: set[str] = set()
+    for visit in problems:
+        notes = {warning.message for warning in visit.warnings}
+        if visit.violations or not notes <= said:
+            yield visit
+        said |= notes
 
 
 def print_problem(console: Console, visit: Visit) -> None:

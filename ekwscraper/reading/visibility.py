@@ -15,7 +15,7 @@ _EFFECT = re.compile(
     r"|opacity\s*:\s*0(?![.\d]*[1-9])|font-size\s*:\s*0(?![.\d]*[1-9])"
 )
 _CLASSES = {
-    "hidden": {"hidden", "hide", "is-hidden", "d-none", "invisible"},
+    "hidden": {"hidden", "hide", "is-hidden", "d-none", "invisible", "ng-hide"},
     "struck": {"strike", "strikethrough", "line-through", "text-decoration-line-through"},
 }
 _SUSPECTS = (

@@ -6,7 +6,13 @@ import json
 import pytest
 
 from ekwscraper.authoring.drafting import draft
-from ekwscraper.authoring.exploring import CATEGORY_PAGES, ITEM_PAGES, LISTING_PAGES, explore
+from ekwscraper.authoring.exploring import (
+    CATEGORY_PAGES,
+    ITEM_PAGES,
+    LISTING_PAGES,
+    explore,
+    sort_saved,
+)
 from ekwscraper.authoring.paging import find_next
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue.document import Document
@@ -89,6 +95,61 @@ def test_variants_become_records_and_junk_is_left_out():
     _, records = learned([marked_up(offers=offers, brand="$brandName")])
     assert {record["sku"]: record["price"] for record in records} == prices
     assert "brand" not in records[0]
+
+
+def test_variants_without_codes_go_by_their_addresses():
+    prices = {f"https://shop.example/a?variant={n}": f"{n}0.00" for n in (4, 5)}
+    offers = [{"url": url, "price": price, "priceCurrency": "USD"} for url, price in prices.items()]
+    _, records = learned([marked_up(offers=offers)])
+    assert {record["url"]: record["price"] for record in records} == prices
+
+
+def woocommerce(n, variations=None, suffix=""):
+    shown = f"<b class=amount>£{n}0.00</b>"
+    form = "<button>Add to basket</button>"
+    if variations is not None:
+        shown += f" – <b class=amount>£{n}5.00</b>"
+        data = json.dumps(variations)
+        form = f"<form class=variations_form data-product_variations='{data}'>{form}</form>"
+    body = (
+        f"<div class=product-type-{'simple' if variations is None else 'variable'}>"
+        f"<h1>{NAMES[n]}</h1><p class=price>{shown}{suffix}</p>{form}"
+        f"<p>SKU: <b>T-{n}0</b></p></div>"
+    )
+    return page(body, path=f"/tool/{n}")
+
+
+def variations(n, has_codes=True):
+    return [
+        {"variation_id": n * 10 + k, "sku": f"T-{n}0" + f"-{k}" * has_codes}
+        | {"display_price": n * 10 + k, "attributes": {"size": f"{k} mm"}}
+        for k in (0, 5)
+    ]
+
+
+def test_variations_that_share_a_code_are_told_apart_and_keep_the_pages_tax():
+    net = " <small>ex. VAT</small>"
+    pages = [woocommerce(1, None, net), woocommerce(2, variations(2, False), net)]
+    _, records = learned(pages)
+    assert [(r["id"], r["price"], r["price_tax"]) for r in records] == [
+        ("T-10", "10.00", "net"),
+        ("20", "20.00", "net"),
+        ("25", "25.00", "net"),
+    ]
+
+
+def test_a_product_whose_variations_load_later_is_refused_and_not_left_unpriced():
+    pages = [woocommerce(1), woocommerce(2, variations(2)), woocommerce(3)]
+    with pytest.raises(AssertionError, match="Violation"):
+        learned(pages, [woocommerce(4, False)])
+    assert len(learned(pages)[1]) == 4
+
+
+def test_a_price_that_was_not_recognised_is_not_ignored():
+    odd = page("<main><h1>Jig</h1><p class=offer>£35.00</p><p><b>SKU:</b> T-90</p></main>")
+    found = draft(sort_saved([odd, *map(item, (0, 2, 3, 5))]), {}, {})
+    assert ".offer" not in found.made.page.get("ignore", ())
+    assert any("It refuses 1 page" in note for note in found.made.notes)
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,11 @@ def price(html):
         "<p class=price>40 €</p><p>Cena s kódem <b class=price>34 €</b></p>",
         "<p>Orders ship free at a value of 15 €</p><p class=price>40,00 €</p>" + BUY,
         "<p>Skladem (10 ks)</p><p class=price>40,00 €</p>",
-        "<p class=price>€40.00/unit</p>",
+        "<p class=price>€40.00/unit</p>" + SCRIPT,
+        "<p><s>50.00 EUR</s> <b class=sale>40.00 EUR</b></p>" + markup("40"),
+        "<div><b>20% sparen</b><p class=a>40,00 €</p><p class=b>50,00 €</p></div>" + markup("40"),
+        "<p><b class=sale-price>€32.00</b> <i>with code FAN</i></p><p class=price>€40.00</p>"
+        + markup("40"),
     ],
 )
 def test_the_price_to_pay_is_found(html):
@@ -127,6 +131,15 @@ def test_the_price_to_pay_is_found(html):
         "<p><b class=price>€50.00</b> <b class=price>€40.00</b></p>" + markup("50") + BUY,
         "<p class=x1>€55.00</p>" + markup("40") + BUY + "<script>var price = 55</script>",
         "<p class=price>from €30.00</p>" + markup("40"),
+        "<p>Family price <b class=price>€30.00</b></p><p class=old-price>€40.00</p>" + BUY,
+        "<p><b class=price>€8.99</b> <i>Mix six</i></p><p class=price>€11.99</p>" + BUY,
+        "<div><b class=price>€35.60</b><p>After 11% mail-in rebate</p></div><p>Quiet.</p>" + BUY,
+        "<p>Starting bid: <b class=price>€9.00</b></p><p>Price: <b>€40.00</b></p>" + markup("9"),
+        f"<p>Currently unavailable.</p><p>{'Quiet. ' * 9}</p><p class=price>€44.99</p>",
+        "<p>Sold out</p>" + markup("9999876"),
+        "<p>Request a quote</p>" + markup("1"),
+        "<div><label><input type=radio><b class=price>€20.00</b></label><label>"
+        "<input type=radio checked><b class=price>€40.00</b></label></div>" + markup("20"),
         "<table class=prices><tr><td class=prices-cell>5<td class=prices-cell>8,95 €</table>",
         "<p class=price><b>$</b><b>129</b><b>00</b></p><p>Pay <b>$104.00</b></p>" + BUY,
         "<table>"
@@ -152,6 +165,40 @@ def test_no_price_is_better_than_a_doubtful_one(html):
 def test_the_currency_comes_from_the_sign_or_the_language(lang, shown, amount, currency):
     _, (record,) = learned([page(f"<h1>Fan</h1><p class=price>{shown}</p>{BUY}", lang)])
     assert (record["price"], record["currency"]) == (amount, currency)
+
+
+@pytest.mark.parametrize(
+    ("host", "html", "currency"),
+    [
+        ("shop.ca", "<p class=price>$89.00 USD</p>", "USD"),
+        ("shop.com", "<p class=price>AUD $89.00</p>", "AUD"),
+        ("shop.com", "<p class=price>C $89.00</p>" + markup("89", "CAD"), "CAD"),
+        ("shop.com", "<p class=price>$89.00</p><p>All prices are in NZD.</p>", "NZD"),
+        ("shop.com", "<p class=price>E£89.00</p>", "EGP"),
+        ("shop.com.co", "<p class=price>$ 89</p>", "COP"),
+        ("shop.com.au", "<p class=price>$89.00</p><script>track({currency: 'USD'})</script>", None),
+        ("shop.com", "<p class=price data-currency=AUD>$89.00</p>" + markup("60", "USD"), None),
+    ],
+)
+def test_a_dollar_is_not_taken_for_the_american_one(host, html, currency):
+    saved = replace(page(f"<h1>Fan</h1>{html}{BUY}"), url=f"https://{host}/a")
+    assert learned([saved])[1][0].get("currency") == currency
+
+
+@pytest.mark.parametrize(
+    ("html", "in_stock"),
+    [
+        ("<p class=stock>Only 3 left in stock - order soon.</p>", True),
+        ("<p class=stock>Sorry, this item is currently out of stock.</p>", False),
+        ("<table><tr><th>Gift wrapping<td>Available</table>", None),
+        ("<p class=stock><span>In stock:</span> 0</p>", None),
+        ("<p class=stock>Email me when <b>available</b></p>", None),
+        (f"<div class=modal><p class=stock>Sold out</p></div>{BUY}", None),
+    ],
+)
+def test_stock_comes_only_from_a_statement_about_the_product(html, in_stock):
+    _, (record,) = learned([page(f"<h1>Fan</h1><p class=price>€40.00</p>{html}{markup('40')}")])
+    assert record.get("in_stock") == in_stock
 
 
 @pytest.mark.parametrize(

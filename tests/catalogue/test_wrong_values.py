@@ -54,6 +54,7 @@ def test_a_reduced_price_is_read_and_the_former_one_never(shown):
         "<div><p class='p old-price'>£22.50</p></div><div><p>£18.00</p></div>",
         "<div><div><b class='p list-price'>£22.50</b></div><div>£18.00</div></div>",
         "<div><div><b class=p>£22.50</b></div><div>Now £18.00</div></div>",
+        f"<div><b class=p>£22.50</b></div><div>Sale price: £18.00</div><p>{'Quiet. ' * 40}</p>",
     ],
 )
 def test_a_selector_that_finds_the_former_price_is_refused(html):
@@ -69,6 +70,9 @@ def test_a_selector_that_finds_the_former_price_is_refused(html):
         "<p><b class=p>£22.50</b> <span>Was £30.00</span></p>",
         "<p><s class=p>£30.00</s> <b class=p>£22.50</b></p>",
         "<p class=p>£22<sup>50</sup></p>",
+        "<div><p><b class=p>£22.50</b></p><p class=old-price><b class=p>£30.00</b></p></div>",
+        "<p><b class=p>£22.50</b> <i>Économisez 20%</i></p>",
+        "<p><b class=p>£22.50</b> <i>Lowest price in the last 30 days: <b>£22.50</b></i></p>",
         "<style>.row{font-size:0}</style><div class=row><p class=p>£22.50</p></div>",
         "<div class=p><div>£</div><div>22</div><div class=cents>50</div></div>",
         "<div class=p><div>£22</div> <div>.50</div></div>",
@@ -90,6 +94,51 @@ def test_a_price_that_only_looks_former_is_read(html):
 )
 def test_no_other_word_is_dropped_with_the_former_price(shown):
     assert isinstance(value(VISIBLE, f"<p class=p>{shown}</p>"), str)
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("£22.50 – £30.00", ["22.50", "25.00", "30.00"]),
+        ("€22.50 – €30.00", {"currency"}),
+        ("£22.50 – £30.00 ex. VAT", {"price_label"}),
+        ("£22.50 – £30.00 per m²", {"price_label"}),
+    ],
+)
+def test_the_pages_currency_tax_and_unit_hold_for_every_variant_in_its_json(shown, expected):
+    variants = [{"id": n, "price": price} for n, price in enumerate(["22.50", "25.00", "30.00"])]
+    definition = (
+        f"{HEAD}page:\n  variants: form::attr(data-all)::json(@)\n"
+        "  fields: {id: {json: id}, price: {json: price, type: money}}"
+    )
+    html = f"<h1>Fan</h1><p>{shown}</p><form data-all='{json.dumps(variants)}'></form>"
+    reading = read(definition, html)
+    prices = [record.fields["price"] for record in reading.records]
+    assert (prices or {violation.check for violation in reading.violations}) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "setting", "is_noted"),
+    [
+        ("<form action=/cart><select name=size></select></form>", "", True),
+        ("<variant-selects><input type=radio name=Size></variant-selects>", "", True),
+        (markup(offers=[{"price": "22.50"}, {"price": "30"}]), "", True),
+        ("<form action=/cart><select name=size></select></form>", "variants: false,", False),
+        ("<form action=/cart><select name=qty></select></form>" + markup("22.5"), "", False),
+    ],
+)
+def test_variants_that_are_not_read_are_noted(html, setting, is_noted):
+    definition = f"{HEAD}page: {{{setting} fields: {{id: h1, price: {VISIBLE}}}}}"
+    reading = read(definition, f"<h1>Fan</h1><p class=p>£22.50</p>{html}")
+    assert reading.records[0].fields["price"] == "22.50"
+    assert [warning.check for warning in reading.warnings] == ["unread_variants"] * is_noted
+
+
+@pytest.mark.parametrize(("tag", "expected"), [("1,316.50", ["1316.50"]), ("1,316.00", None)])
+def test_a_meta_tag_may_write_its_witness_as_the_page_does(tag, expected):
+    field = "{css: .p, type: money, same_as: 'page meta[name=price]::attr(content)'}"
+    found = value(field, f"<p class=p>£1,316.50</p><meta name=price content={tag}>")
+    assert found == (expected or "page_mismatch implausible_values")
 
 
 def test_the_higher_of_two_unexplained_prices_is_not_taken_from_markup():
@@ -124,6 +173,9 @@ def test_bare_text_beside_a_cards_link_is_a_witness(card, shown, expected):
     [
         ("InStock", "<p>Out of stock</p>", CONTRADICTED),
         ("InStock", "<button disabled>Sold out</button>", CONTRADICTED),
+        ("InStock", "<p>This product is currently out of stock and unavailable.</p>", CONTRADICTED),
+        ("InStock", "<span class=badge>Sold out</span>", CONTRADICTED),
+        ("InStock", "<span class=badge>Sold out</span><button>Add to cart</button>", [True]),
         ("InStock", "<p>Dostępność: chwilowo niedostępny</p>", CONTRADICTED),
         ("OutOfStock", "<p>In stock (4 available)</p>", CONTRADICTED),
         ("OutOfStock", "<p>Out of stock</p>", [False]),

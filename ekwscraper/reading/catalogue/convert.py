@@ -12,6 +12,7 @@ from ekwscraper.reading.catalogue.amounts import ShownAmount
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.data_values import boolean, written
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
+from ekwscraper.reading.catalogue.display import Display
 from ekwscraper.reading.catalogue.document import Document, is_web
 from ekwscraper.reading.catalogue.fields import NUMBERS, Value, plain
 from ekwscraper.reading.catalogue.furniture import without_praise
@@ -41,6 +42,14 @@ class Converter:
     def __init__(self, definition: CatalogueDefinition, document: Document) -> None:
         self.definition = definition
         self.document = document
+        self._displays: dict[tuple[int, int], Display] = {}
+
+    def display(self, scope: Node, heading: Node | None) -> Display:
+        """Kept, since several witnesses ask for it, and for each variant."""
+        key = scope.mem_id, heading.mem_id if heading else 0
+        if key not in self._displays:
+            self._displays[key] = Display(self.document, scope, heading)
+        return self._displays[key]
 
     def one(self, match: Match, spec: Value) -> Any:
         if not spec.process:

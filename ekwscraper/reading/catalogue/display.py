@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ekwscraper.reading.catalogue import furniture
 from ekwscraper.reading.catalogue.amounts import ShownAmount
+from ekwscraper.reading.catalogue.buttons import is_buy_button, is_disabled
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.nodes import (
     Node,
@@ -37,6 +38,7 @@ class ShownStock(NamedTuple):
     is_in: bool
     text: str
     node: Node
+    start: int
 
 
 class Display:
@@ -73,10 +75,31 @@ class Display:
             if self.distance(start) > NEAR:
                 break
             if (is_in := says_in_stock(text)) is not None and self.is_own(node):
-                near = islice(self._apart(node), 3)
-                if not any(_is_one_choice(holder, text) for holder in near):
-                    found.append(ShownStock(is_in, text, node))
+                near = self._apart(node)[:3]
+                # A theme's badge or button may be there for a style sheet to hide.
+                is_a_sign = is_disabled(node) or any("badge" in describe(one) for one in near)
+                is_decisive = is_a_sign and not (is_in or self.can_be_bought)
+                if is_decisive or not any(_is_one_choice(holder, text) for holder in near):
+                    found.append(ShownStock(is_in, text, node, start))
         return found
+
+    @cached_property
+    def buy_buttons(self) -> list[int]:
+        """Where the product's own stand in the visible text."""
+        return [
+            start
+            for start, text, node in self.visible.runs
+            if is_buy_button(text, node)
+            if self.is_own(node.parent if node.tag == "a" and node.parent else node)
+        ]
+
+    @cached_property
+    def can_be_bought(self) -> bool:
+        """Whether a button to buy with is enabled, and does not itself say "Sold out"."""
+        return any(
+            start in self.buy_buttons and not is_disabled(node) and says_in_stock(text) is None
+            for start, text, node in self.visible.runs
+        )
 
     def drawn_at(self, value: Decimal) -> int | None:
         """The distance to a short line with these digits, in whatever way the shop draws them."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import reduce
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote
@@ -10,15 +11,17 @@ from urllib.parse import unquote
 from ekwscraper.messages import N_, Message
 from ekwscraper.reading import values
 from ekwscraper.reading.catalogue import furniture, markup, tables
+from ekwscraper.reading.catalogue.amounts import common_holder
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.data_values import amount, sale_price
 from ekwscraper.reading.catalogue.document import placed
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, name_for, plain
 from ekwscraper.reading.catalogue.labels import beside, check_label
-from ekwscraper.reading.catalogue.nodes import Match, Node, lineage, text_of
+from ekwscraper.reading.catalogue.nodes import Match, Node, holds, lineage, text_of
 from ekwscraper.reading.catalogue.sections import Layout
 from ekwscraper.reading.catalogue.selector import select
+from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.outcome import Refusal, Violation
 from ekwscraper.reading.refusals import (
     changed,
@@ -28,6 +31,8 @@ from ekwscraper.reading.refusals import (
     quoted,
     unmatched,
 )
+
+_LONGEST_PRICE_BOX = 150
 
 
 class Extraction:
@@ -166,14 +171,31 @@ class Extraction:
         unwanted = {"hidden"} if not spec.hidden else set()
         unwanted |= {"struck"} if not spec.struck else set()
         shown = [m for m in matches if not unwanted & self.document.state(m.node)]
+        is_price = spec.kind == "money" and not spec.struck
+        former = self._former_prices(shown) if is_price else []
+        shown = [match for match in shown if match not in former]
         if len({match.text for match in shown}) != 1:
             return matches
         box = set(islice(lineage(shown[0].node), 3))
-        for match in matches:
+        for match in (match for match in matches if match not in former):
             if match.text != shown[0].text and not any(n in box for n in lineage(match.node)):
                 return matches
         self.read.update(match.node.mem_id for match in shown if match.value is None)
         return shown[:1]
+
+    def _former_prices(self, matches: list[Match]) -> list[Match]:
+        """Those that a label or a class calls so, within one box of prices."""
+        if len({match.text for match in matches}) < 2:
+            return []
+        box = reduce(common_holder, (match.node for match in matches))
+        if len(box.text(strip=True)) > _LONGEST_PRICE_BOX:
+            return []
+        amounts = VisibleText(self.document, box).amounts
+        return [
+            match
+            for match in matches
+            if {a.kind for a in amounts if holds(match.node, a.node)} == {"former"}
+        ]
 
     def _agree(self, matches: list[Match], spec: Value) -> bool:
         """JSON-LD and microdata may spell one value in two ways."""

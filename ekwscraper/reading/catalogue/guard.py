@@ -13,7 +13,17 @@ from ekwscraper.reading.catalogue.display import NEAR, Display
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, Value, plain
 from ekwscraper.reading.catalogue.labels import GROSS, PRICES, SAYS_NET, TAX_WORDS, without_label
-from ekwscraper.reading.catalogue.nodes import Match, Node, describe, holds, lineage, text_of, texts
+from ekwscraper.reading.catalogue.nodes import (
+    Match,
+    Node,
+    describe,
+    following,
+    holds,
+    lineage,
+    previous,
+    text_of,
+    texts,
+)
 from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.outcome import Refusal
@@ -121,16 +131,22 @@ def _is_expected(extraction: Extraction, node: Node, text: str, spec: Value | No
 
 
 def _is_no_price(extraction: Extraction, name: str, node: Node, text: str) -> bool:
-    """Whether it is a former price, or mere words beside a price that the page leaves empty."""
+    """Whether it tells of a reduction, or is mere words beside a price that is left empty."""
     price = extraction.values.get(name, 0)
     if price is None:
         return not re.search(r"\d", text)
-    amounts = [a for a in _amounts_around(extraction, node) if holds(node, a.node)]
-    rest = price_words.without_labels(text)
-    for amount in amounts:
-        rest = rest.replace(amount.numeral, "").replace(amount.sign, "")
-    are_former = all(a.kind == "former" and a.value != price for a in amounts)
-    return bool(amounts and are_former and _SAYS_NOTHING.fullmatch(rest))
+    rest = text
+    for amount in _amounts_around(extraction, node):
+        is_former = amount.kind == "former" and amount.value != price
+        is_spare = is_former or price_words.is_a_remark(amount.before)
+        if holds(node, amount.node):
+            if not is_spare:
+                return False
+            rest = rest.replace(amount.numeral, "", 1).replace(amount.sign, "", 1)
+        # A long label is known by its end.
+        if is_spare and amount.before and amount.before in rest:
+            rest = rest.partition(amount.before)[2]
+    return rest != text and bool(_SAYS_NOTHING.fullmatch(price_words.without_labels(rest)))
 
 
 def _check_price_is_current(extraction: Extraction) -> None:
@@ -170,7 +186,17 @@ def _amounts_around(extraction: Extraction, node: Node) -> list[ShownAmount]:
     boxes = [node, *islice(furniture.around(node, extraction.scope), 3)]
     boxes += [extraction.scope] if len(boxes) < 4 else []
     small = [box for box in boxes if len(box.text(strip=True)) <= _PARAGRAPH]
-    return VisibleText(extraction.document, (small or boxes[:1])[-1]).amounts
+    box = (small or boxes[:1])[-1]
+    # A sale may bring a box of its own.
+    beside = (previous(box), box, following(box)) if box.mem_id != extraction.scope.mem_id else ()
+    priced = [one for one in beside if one and (one is box or _is_a_price_box(one))]
+    return VisibleText(extraction.document, *(priced or [box])).amounts
+
+
+def _is_a_price_box(node: Node) -> bool:
+    text = node.text(strip=True)
+    is_small = len(text) <= _PARAGRAPH and any(map(str.isdecimal, text))
+    return is_small and not furniture.holds_other_products(node)
 
 
 def _elsewhere(extraction: Extraction) -> Iterator[Leftover]:

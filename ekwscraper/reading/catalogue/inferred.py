@@ -6,8 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from ekwscraper.messages import Message
-from ekwscraper.reading.catalogue.amounts import are_neighbours
+from ekwscraper.messages import N_, Message
+from ekwscraper.reading.catalogue import markup
+from ekwscraper.reading.catalogue.amounts import ShownAmount, are_neighbours
 from ekwscraper.reading.catalogue.data import is_data
 from ekwscraper.reading.catalogue.display import Display
 from ekwscraper.reading.catalogue.document import placed
@@ -20,7 +21,10 @@ from ekwscraper.reading.catalogue.urls import address, url_words, words
 from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.catalogue.witnesses import CARD_MISMATCH, Origin, Verdicts, mismatch
 from ekwscraper.reading.outcome import Refusal
-from ekwscraper.reading.refusals import implausible, misidentified, quoted
+from ekwscraper.reading.refusals import foreign, implausible, misidentified, quoted
+from ekwscraper.reading.values import currencies
+
+TERMS = "terms against page"
 
 _MARKED_UP = {"sku": "sku", "mpn": "mpn", "gtin": "gtin", "price": "offers.price"}
 _UNSEEN = re.compile(r"::(?:attr|json)\(|/@[\w-]+$")
@@ -165,6 +169,41 @@ def _value_against_page(role: str, extraction: Extraction, origin: Origin) -> bo
     return _compare(extraction, name, said, Message("the visible price is"))
 
 
+def _terms_against_page(extraction: Extraction, origin: Origin) -> bool:
+    """A price in markup or JSON is a bare number. The page says in what, and for what."""
+    name, document = extraction.definition.roles.get("price"), extraction.document
+    if not name or not _is_unseen(spec := extraction.layout.fields[name]):
+        return False
+    if document.format or extraction.layout.each:
+        return False
+    value, currency = extraction.values.get(name), extraction.definition.currency_of(spec)
+    shown = _display(extraction).amounts
+    same = [amount for amount in shown if amount.value == value and amount.kind == "current"]
+    objections = [_other_terms(amount, spec, currency) for amount in same]
+    if objections and all(objections) and objections[0]:
+        raise Refusal(replace(objections[0].violation, field=name))
+    products = [] if spec.schema_ else markup.items(document.root, "Product")
+    stated = markup.properties(products, ["offers", "priceCurrency"])
+    codes = {one.match.text.upper() for one in stated} & currencies.codes()
+    if is_data(extraction.scope) and codes and currency not in codes:
+        template = N_("The markup's price is in {text}, not {currency}.")
+        message = Message(template, text=quoted(min(codes)), currency=currency)
+        raise Refusal(replace(foreign("currency", message).violation, field=name))
+    return bool(same)
+
+
+def _other_terms(amount: ShownAmount, spec: FieldSpec, currency: str) -> Refusal | None:
+    text = quoted(" ".join([amount.before, amount.numeral, amount.sign, amount.after]))
+    named = amount.sign and currencies.named_by(amount.sign, "en")
+    if named and not currencies.stands_for(amount.sign, currency, "en"):
+        template = N_("The page shows the price as {text}, not in {currency}.")
+        return foreign("currency", Message(template, text=text, currency=currency))
+    if (amount.tax == "net" and spec.tax != "net") or not (amount.is_plain or spec.unit):
+        template = N_("The page shows the price as {text}. Declare that with tax or unit.")
+        return implausible("price_label", Message(template, text=text))
+    return None
+
+
 def _is_unseen(spec: FieldSpec) -> bool:
     return bool(spec.schema_ or _UNSEEN.search(spec.selector or ""))
 
@@ -237,7 +276,7 @@ def _display(extraction: Extraction) -> Display:
     scope = extraction.document.root if is_data(extraction.scope) else extraction.scope
     found = select(name.selector, scope) if name and name.selector else []
     heading = next((match.node for match in found if match.shown), None)
-    return Display(extraction.document, scope, heading)
+    return extraction.converter.display(scope, heading)
 
 
 def _comparable(value: object) -> object:
@@ -272,5 +311,6 @@ _WITNESSES: dict[str, tuple[str, Witness]] = {
     "price against card": ("card", _price_against_card),
     "values against markup": ("markup", _values_against_markup),
     "price against page": ("markup", partial(_value_against_page, "price")),
+    TERMS: ("markup", _terms_against_page),
     "stock against page": ("markup", partial(_value_against_page, "stock")),
 }

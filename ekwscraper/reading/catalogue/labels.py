@@ -38,6 +38,7 @@ GROSS = re.compile(
     r"|\b(?:gross|brutt[oó]|брутто|(?-i:TTC))\b",
     re.IGNORECASE,
 )
+_TAX_NOTE = re.compile(rf"\W*(?:{_WITHOUT}|{_WITH})\.? ?{_TAX}", re.IGNORECASE)
 _AMOUNT = re.compile(r"\d[\d .,'’]*[.,]\d\d\b")
 _WORDS = {
     "net": re.compile(rf"{_NET}|\b(?:net|nett[oó]|нетто|(?-i:HT))\b", re.IGNORECASE),
@@ -56,6 +57,11 @@ def tax_named(text: str) -> str | None:
     """Net or gross, whichever the text says first."""
     said = {found.start(): tax for tax, words in _WORDS.items() if (found := words.search(text))}
     return said[min(said)] if said else None
+
+
+def is_about_tax(text: str) -> bool:
+    """Whether it starts as "zzgl. 19% MwSt." does."""
+    return bool(_TAX_NOTE.match(text))
 
 
 def beside(price: str, box: str) -> str:

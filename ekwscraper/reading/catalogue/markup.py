@@ -18,6 +18,7 @@ _WRAPPING = re.compile(
 )
 _ENTITY = re.compile(r"&(?:#\d+|#[xX][\da-fA-F]+|[a-zA-Z]\w+);")
 _CODES = ("sku", "productID", "mpn", "gtin", "gtin8", "gtin12", "gtin13", "gtin14")
+_CHOICE = re.compile(r"[?&]\w*(?:variant|size|colou?r|attribute)\w*=", re.IGNORECASE)
 _VALUE_ATTRIBUTES = {"link": "href", "img": "src", "time": "datetime", "data": "value"}
 
 
@@ -62,7 +63,9 @@ def _by_offer(product: Item) -> list[Item]:
     for offer in offers:
         own = {name: offer[name] for name in ("name", "url", *_CODES) if _texts(offer, name)}
         own = next(iter(_items_in(offer, "itemOffered")), {}) | own
-        by_code.setdefault(_code(own), own | {"offers": []})["offers"].append(offer)
+        by_code.setdefault(_code(own) or _choice_in_url(own), own | {"offers": []})[
+            "offers"
+        ].append(offer)
     if len(by_code) == 1:
         # The offer's code stays the key on the day when the product gets a second variant.
         (only,) = by_code.values()
@@ -72,6 +75,11 @@ def _by_offer(product: Item) -> list[Item]:
             else []
         )
     return [_inheriting(one, product) for one in by_code.values()]
+
+
+def _choice_in_url(offer: Item) -> tuple[str, ...]:
+    """Without a code, only its address tells a variant from another."""
+    return tuple(url for url in _texts(offer, "url") if _CHOICE.search(url))
 
 
 def _inheriting(variant: Item, product: Item) -> Item:

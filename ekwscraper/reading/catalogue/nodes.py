@@ -105,6 +105,14 @@ def previous(node: Node) -> Node | None:
     return other
 
 
+def following(node: Node) -> Node | None:
+    """The element after it."""
+    other = node.next
+    while other is not None and not other.is_element_node:
+        other = other.next
+    return other
+
+
 def class_names(node: Node) -> list[str]:
     """Its classes, and whatever else names it."""
     attributes = node.attributes

@@ -30,6 +30,7 @@ _REGULAR = (
 _REDUCED = (
     r"now(?: only)?|only|sale|(?:sale|special|our|your|online|current|final|offer|deal) price"
     r"(?: is)?|teraz|tylko|cena promocyjna|nowa cena|jetzt(?: nur)?|nur|(?:sonder|angebots)preis"
+    r"|aktionspreis|prix promo\w*|promocja"
     r"|maintenant|ahora|nyní|por(?: apenas)?|clearance|(?:with )?deal(?: of the day)?"
     r"|offerta|oferta|aktualna cena(?: wynosi)?|aktueller preis(?: ist)?|ora|agora|nyt|nu|nå"
     r"|tarjous|tilbud|akční cena|akciós ár|[iİ]ndirimli|特價|特价|優惠價|优惠价"
@@ -41,28 +42,39 @@ _FEES = (
     r"|leverans|levering"
     r"|toimitus\w*|szállítás\w*|kargo|livrare|poštovné|przesyłk\w+|kurier\w*|送料|運費|运费|배송비"
 )
+_CONDITION = (
+    r"(?:with|after|for|z|s|mit|avec|con|com|no|via)(?: \S+){0,2} (?:code|kodem|kódem|coupon"
+    r"|kuponem|cupón|cupom|pix|trade-in|rebate|members?|(?:club)?card|kartą|subscription)\b"
+)
+"""What a customer needs, to get a lower price."""
+SAVING = (
+    r"(?:you )?save[sd]?|savings?|oszczędzasz|taniej o|zniżka|(?:sie )?sparen(?: sie)?|économi\w+"
+    r"|risparmi\w*|ahorr\w+|discount|rabat\w*|экономия|скидка|economi\w+(?: de)?|bespaar\w*"
+    r"|ersparnis|ušetří\w+|spar(?:a|er)?|säästät"
+)
+_LOWEST = r"(?:najniższa|lowest|niedrigster) .*|.*\b30 (?:dni|days|tage|jours|giorni|días)\b.*"
+"""The lowest price of the last 30 days, which shops in the EU must show beside a reduced one."""
 _OTHER = (
-    rf"(?:{_FEES})(?: \w+)?|you save|saves?|savings?|oszczędzasz|taniej o|sparen|économi\w+"
-    r"|risparmi\w*|ahorr\w+|discount|rabat\w*|over|över|über|under|above|up to|spend|powyżej|ponad"
-    r"|(?:club|members?(?:hip)?|unit|combo|bundle) price"
+    rf"(?:{_FEES})(?: \w+)?|{SAVING}|{_LOWEST}"
+    r"|over|över|über|under|above|up to|spend|powyżej|ponad"
+    r"|(?:club\w*|members?(?:hip)?|family|prime|loyalty|card|student|app|unit|combo|bundle) price"
     r"|(?:sub)?total|razem|cart|basket|koszyk|warenkorb"
     r"|deposit|kaucja|pfand|rat[ay]|(?:payments|instal+ments) of|\d+ ?x(?: de)?|approx\w*|estimate"
-    r"|(?:najniższa|lowest|niedrigster) .*|.*\b30 (?:dni|days|tage)\b.*|grundpreis|podatek"
-    r"|^tax|^vat|dont|[ée]co[- ]?part\w*|coupon|voucher|gutschein|kupon|cashback|экономия|скидка"
-    r"|economi\w+(?: de)?|bespaar\w*|ersparnis|ušetří\w+|spar(?:a|er)?|säästät|buy \d+(?: for)?"
+    r"|^tax|^vat|dont|[ée]co[- ]?part\w*|coupon|voucher|gutschein|kupon|cashback|grundpreis|podatek"
+    r"|buy \d+(?: for)?"
     r"|\d+ (?:or more|fois|rat[ye]?|cuotas|meses)\b.{0,20}|warranty|protection plan|gift wrap\w*"
-    r"|(?:with|z|s|mit|avec|con|com) (?:code|kodem|kódem|coupon|kuponem|cupón|cupom|pix)\b.{0,12}"
+    rf"|{_CONDITION}.{{0,12}}"
     r"|spar-abo|subscri\w+"
 )
 _NO_LABEL = (
     rf"(?:free|gratis|darmowa|kostenlose\w?) (?:{_FEES})|(?:{_FEES}) (?:gr[aá]t\w+|offerte|free)"
-    r"|(?:add to|in den) \w+"
+    r"|(?:add to|in den) \w+|\d\d? ?% \w+"
 )
 """Badges and buttons, which stand beside a price and say nothing of it."""
 _MEASURED = re.compile(
     r"\(?(?:/|per |pro |za |par |a )\s?(?:\d+ ?)?(?:mo(?:nth|nat|is)?|m-?c|mies\w*|week|mes[e]?)\b"
     r"|(?:/|per |pro |za )\s?\d+ ?[^\W\d]|(?:/|per |pro |za )\s?\w+\.? ?\)|(?:monthly|mtl)\b"
-    r"|[x×] ?\d+ ?(?:rat|mo|mes|mois)",
+    rf"|[x×] ?\d+ ?(?:rat|mo|mes|mois)|{_CONDITION}",
     re.IGNORECASE,
 )
 _NAMED_AFTER = re.compile(
@@ -76,6 +88,8 @@ WITHHELD = re.compile(
     re.IGNORECASE,
 )
 """What stands in the place of a price that the shop does not give."""
+SAYS_WITHHELD = re.compile(r"\b(?:see \w* ?price|(?:call|ask) for (?:a )?price|a quote)", re.I)
+"""The same, in words that say so wherever they stand."""
 _LABELS = re.compile(
     rf"(?<!\w)(?:{_FORMER}|{_REGULAR}|{_REDUCED}|{PRICE})(?!\w)[ :.]*|(?<!\d)[,.](?= |$)", re.I
 )
@@ -92,7 +106,7 @@ _STRUCK_NAMES, _FORMER_NAMES, _REGULAR_NAMES, _REDUCED_NAMES, _OTHER_NAMES, _FLA
         "crossed strike striked strikethrough struck through linethrough streichpreis slashed",
         "was old former previous prev before compare rrp msrp srp mrp uvp stara streich barre",
         "regular original origin orig org list listino retail normal standard base full",
-        "now sale special final current new reduced discounted promo",
+        "now sale special final current new reduced discounted promo aktion promocja",
         "shipping delivery postage saving savings save saved installment installments instalment "
         "monthly finance financing club member omnibus lowest30 ppu grundpreis coupon ecotax deee "
         "parcelas loyalty points yousave economy tier warranty",
@@ -109,6 +123,7 @@ def _ending(words: str) -> re.Pattern[str]:
 _SAYS_FORMER, _SAYS_REGULAR, _SAYS_REDUCED, _SAYS_FROM, _SAYS_OTHER, _SAYS_NOTHING = map(
     _ending, (_FORMER, _REGULAR, _REDUCED, _FROM, _OTHER, _NO_LABEL)
 )
+_SAYS_REMARK = _ending(f"{SAVING}|{_LOWEST}")
 _SAYS_PRICE = _ending(rf"\w*(?:{PRICE})(?: \S+){{0,2}}")
 _NAMED_NET = re.compile(r"(?:ex|excl|excluding|without|no)[-_]?(?:tax|vat)|netto", re.IGNORECASE)
 
@@ -141,6 +156,11 @@ def is_regular(before: str, names: tuple[str, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def is_reduced(before: str, names: tuple[str, ...]) -> bool:
     return bool(_SAYS_REDUCED.search(before)) or _is_named(names, _REDUCED_NAMES)
+
+
+def is_a_remark(label: str) -> bool:
+    """Whether the amount after it only comments on a reduction."""
+    return bool(_SAYS_REMARK.search(label))
 
 
 def is_called_price(before: str, names: Iterable[str]) -> bool:

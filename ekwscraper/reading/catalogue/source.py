@@ -12,11 +12,12 @@ from pydantic_core import to_jsonable_python
 
 from ekwscraper.messages import Message
 from ekwscraper.reading.catalogue.access import UNFINISHED
+from ekwscraper.reading.catalogue.choices import unread_variants
 from ekwscraper.reading.catalogue.contract import bad_status
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.examine import GONE, LISTING, SCREENSHOT, Examination, Examiner
 from ekwscraper.reading.catalogue.extract import Extraction
-from ekwscraper.reading.catalogue.inferred import inferred
+from ekwscraper.reading.catalogue.inferred import TERMS, inferred
 from ekwscraper.reading.catalogue.keys import gather, key_of, normalised
 from ekwscraper.reading.catalogue.view import CatalogueView
 from ekwscraper.reading.catalogue.witnesses import Origin, Verdicts, declared
@@ -105,7 +106,9 @@ class Catalogue(Source[CatalogueDefinition]):
                 "Only the feed's first {count:,} rows were read.", count=len(part.rows)
             )
             return replace(reading, warnings=(damaged("first_rows", message).violation,))
-        return reading
+        is_one_page = len(records) == len(found.rows) == 1 and not found.document.format
+        note = unread_variants(found.rows[0][0]) if is_one_page else None
+        return replace(reading, warnings=(note,)) if note else reading
 
     def examine(self, page: RawPage) -> Examination:
         """What the page holds by itself, before it is compared with its URL or its card."""
@@ -233,7 +236,12 @@ def _cross_check_all(found: Examination, origin: Origin) -> list[Verdicts]:
     if len(found.items) != 1 or len(verdicts) == 1:
         return verdicts
     agreed = {name for checks in verdicts for name, objection in checks.items() if not objection}
-    settled = dict.fromkeys(name for name in agreed if not _ABOUT_ONE_VARIANT.search(name))
+    settled: Verdicts = dict.fromkeys(
+        name for name in agreed if not _ABOUT_ONE_VARIANT.search(name)
+    )
+    # Its currency, tax and unit hold for them all.
+    if objection := next(filter(None, (checks.get(TERMS) for checks in verdicts)), None):
+        settled[TERMS] = objection
     return [checks | settled for checks in verdicts]
 
 

@@ -26,10 +26,11 @@ _WORDINGS = {
     ),
     "de": (
         "auf lager|lieferbar|verfügbar|vorrätig",
-        "ausverkauft|nicht verfügbar|nicht auf lager|nicht lieferbar|nicht vorrätig",
+        "ausverkauft|nicht verfügbar|nicht auf lager|nicht lieferbar|nicht vorrätig|vergriffen"
+        "|nicht zur verfügung",
     ),
     "fr": ("en stock|disponible", "rupture de stock|épuisé|indisponible|en rupture de stock"),
-    "es": ("en stock|disponible|en existencias", "agotado|no disponible|sin stock"),
+    "es": ("en stock|disponible|en existencias", "agotado|no disponible|sin stock|sin existencias"),
     "it": ("disponibile|disponibilità immediata", "non disponibile|esaurito"),
     "pt": ("em estoque|em stock|disponível", "esgotado|indisponível"),
     "nl": ("op voorraad", "uitverkocht|niet op voorraad|niet leverbaar"),
@@ -37,6 +38,7 @@ _WORDINGS = {
     "sk": ("skladom|na sklade", "vypredané|nie je skladom"),
     "sv": ("i lager", "slut i lager|slutsåld"),
     "ru": ("в наличии|есть в наличии", "нет в наличии"),
+    "ja": ("在庫あり", "在庫切れ|売り切れ"),
     "uk": ("в наявності|є в наявності", "немає в наявності"),
 }
 _MEANINGS = {
@@ -46,16 +48,25 @@ _MEANINGS = {
     for wording in wordings.split("|")
 }
 LABEL = "availability|stock|status|dostępność|verfügbarkeit|disponibilit[éà]|disponibilidad"
+_SUBJECT = (
+    r"(?:sorry, )?(?:this )?(?:item|product) is|(?:ten )?(?:produkt|towar)(?: jest)?"
+    r"|(?:dieser |dieses )?(?:artikel|produkt) (?:ist|steht)"
+    r"|ce produit est|(?:este )?produc?to(?: está)?"
+)
+_FOR_NOW = "currently|temporarily|chwilowo|obecnie|derzeit|leider|sofort|actuellement|attualmente"
+_ASIDE = (
+    r" ?[(:] ?[>]?[1-9]\d*[^()\d]{0,20}\)?| and unavailable| i niedostępny"
+    r"|\W+(?:order soon|more on the way|can be backordered)"
+)
+# Before a colon it is a label, and the value may be 0 or a date.
 _STATEMENT = re.compile(
-    rf"\W*(?:(?:{LABEL}) ?: ?)?(?:(?:this )?(?:item|product) is |produkt |towar )?"
-    r"(?:currently |temporarily |chwilowo |obecnie |derzeit |sofort |actuellement |attualmente )?"
-    rf"(?:(?:only )?[1-9]\d* (?:left )?)?(?P<wording>{'|'.join(_MEANINGS)})"
-    r"(?: ?[(:] ?[>]?[1-9]\d*[^()\d]{0,20}\)?)?\W*",
+    rf"\W*(?:(?:{LABEL}) ?: ?)?(?:(?:{_SUBJECT}) )?(?:(?:{_FOR_NOW}) )*"
+    rf"(?:(?:only )?[1-9]\d* (?:left )?)?(?P<wording>{'|'.join(_MEANINGS)})(?:{_ASIDE})?[^\w:]*",
     re.IGNORECASE,
 )
 
 
 def says_in_stock(text: str) -> bool | None:
     """What the text says, if it is nothing but a statement on stock."""
-    found = _STATEMENT.fullmatch(text) if len(text) < 60 else None
+    found = _STATEMENT.fullmatch(text) if len(text) < 80 else None
     return _MEANINGS.get(found["wording"].lower()) if found else None

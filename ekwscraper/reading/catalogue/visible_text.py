@@ -16,8 +16,8 @@ from ekwscraper.reading.catalogue.amounts import (
     is_replaced,
 )
 from ekwscraper.reading.catalogue.document import Document
-from ekwscraper.reading.catalogue.labels import tax_named
-from ekwscraper.reading.catalogue.nodes import INLINE, Node, class_names, lineage
+from ekwscraper.reading.catalogue.labels import is_about_tax, tax_named
+from ekwscraper.reading.catalogue.nodes import INLINE, Node, class_names, holds, lineage
 from ekwscraper.reading.values import currencies
 from ekwscraper.reading.visibility import UNSHOWN
 
@@ -32,6 +32,8 @@ _CENTS = re.compile(
 )
 _TWO_DIGITS = re.compile(r"\d\d ?[^\w\s.,%]?(?:zł|Kč|lei|kr)?$")
 _COUNTED = re.compile(r" ?(?:%|[x×]\b)")
+_CODE_AFTER = re.compile(r" ?(?P<code>[A-Z]{3})\b(?! ?[\d$])")
+_CODE_BEFORE = re.compile(r"(?<!\d )\b(?P<code>[A-Z]{3}) $")
 _NEXT_LABEL = re.compile(r"\([^)]*$|^[^\d(]*:$")
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200b\u200e\u200f"))
 _PART_OF_A_NUMBER = re.compile(
@@ -138,9 +140,20 @@ class VisibleText:
         ):
             return None
         sign = (match["leader"] or match["trailer"] or "").strip()
+        sign, start, end = self._with_code(sign, start, end)
         written = numeral.replace(_RAISED, ".").replace(_UNSURE, ".")
         kind: Literal["unsure", "current"] = "unsure" if is_unsure else "current"
         return ShownAmount(written, sign, node, start, end, _RAISED in numeral, kind=kind)
+
+    def _with_code(self, sign: str, start: int, end: int) -> tuple[str, int, int]:
+        """In $89.00 CAD and in AUD $89, the code is the sign, and a part of the amount."""
+        after = _CODE_AFTER.match(self.text, end)
+        before = _CODE_BEFORE.search(self.text, max(start - 5, 0), start)
+        for found in (after, before) if sign and not sign.isalpha() else ():
+            is_code = found and found["code"] in currencies.codes()
+            if found and is_code and currencies.stands_for(sign, found["code"], "en"):
+                return found["code"], min(start, found.start()), max(end, found.end())
+        return sign, start, end
 
     def _rest_of_line(self, offset: int) -> str:
         return self.text[offset : offset + _LONGEST_LABEL].partition("\n")[0]
@@ -159,7 +172,7 @@ class VisibleText:
             own_end = self._past_own_words(amount, following, amount.end)
             shared = self.text[own_end : following.start].rstrip()
             after = self.text[amount.end : own_end] + _NEXT_LABEL.sub("", shared)
-        amount.after = after.strip()
+        amount.after = after.strip() or self._line_below(amount, following)
         # A label for screen readers may follow its amount.
         if not amount.before and own_end > amount.end and price_words.is_a_label(amount.after):
             amount.before, amount.after = amount.after, ""
@@ -194,6 +207,19 @@ class VisibleText:
                 break
             offset = max(offset, start + len(text))
         return offset
+
+    def _line_below(self, amount: ShownAmount, following: ShownAmount | None) -> str:
+        """It tells of the amount if they share a small box, or if it only speaks of tax."""
+        start = amount.end + 1
+        line = self._rest_of_line(start) if self.text[amount.end] == "\n" else ""
+        end = start + len(line)
+        if not line or line.endswith(":") or (following and following.start < end):
+            return ""
+        box = common_holder(amount.node, self.holder(start))
+        if following and holds(box, following.node) and following.start == end + 1:
+            return ""  # It may as well be the label of the next one.
+        is_small = len(box.text(strip=True)) <= len(line) + _LONGEST_AMOUNT
+        return line if is_small or is_about_tax(line) else ""
 
     def _is_label(self, line: str, amount: ShownAmount) -> bool:
         """The line above labels the amount if it ends in a colon, or they share a small box."""

@@ -103,10 +103,12 @@ def _read(converter: Converter, match: Match, spec: FieldSpec) -> Any:
     try:
         return converter.one(match, spec)
     except Refusal as refusal:
-        if not (spec.pattern or spec.process):
+        if match.shown and not (spec.pattern or spec.process):
             raise
+        # A meta tag should write 1316.50, but themes fill it as they fill the page.
+        is_of_the_page = match.shown or refusal.violation.check == "number_format"
         try:
-            return converter.one(match, spec.bare)
+            return converter.one(match._replace(shown=is_of_the_page), spec.bare)
         except Refusal:
             raise refusal from None
 

@@ -24,9 +24,10 @@ _CUSTOMARY = {
     "CRC": "₡",
     "CZK": "Kč Kc",
     "DKK": "kr dkr",
-    "EGP": "ج.م جنيه",
+    "EGP": "E£ ج.م جنيه",
     "EUR": "euro euros",
     "GEL": "₾",
+    "HKD": "$",
     "HRK": "kn",
     "HUF": "Ft",
     "IDR": "Rp",
@@ -38,6 +39,7 @@ _CUSTOMARY = {
     "KRW": "원",
     "KWD": "KD",
     "KZT": "тг ₸",
+    "MAD": "Dhs",
     "MKD": "ден",
     "MYR": "RM",
     "NGN": "₦",
@@ -81,7 +83,9 @@ def stands_for(sign: str, currency: str, locale: str) -> bool:
     if sign == currency or sign == cldr(locale).currency_symbols.get(currency):
         return True
     known = _signs(currency, locale)
-    return _bare(sign) in known or all(_bare(word) in known for word in sign.split())
+    return _bare(sign.replace(" $", "$")) in known or all(
+        _bare(word) in known for word in sign.split()
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -122,7 +126,7 @@ def sign_pattern() -> str:
     words = customary | _cased(["zł", "kr", "lei", "euro", "руб", "грн"]) | {"Eur", "eur"}
     words = (words | codes()) - {"р", "Р", "đ", "Fr", "KM", *_ALSO_WORDS.split()}
     spelled = "|".join(map(re.escape, sorted(filter(_is_word, words), key=len, reverse=True)))
-    symbols = r"(?<![A-Za-z])(?:US |AU |C |[A-Z]{1,3})\$|[$¢-¥֏৳฿\u20a0-\u20c0﷼￥円元원]"
+    symbols = r"(?<![A-Za-z])(?:US |AU |C |[A-Z]{1,3})\$|\bE£|[$¢-¥֏৳฿\u20a0-\u20c0﷼￥円元원]"
     word = rf"(?<![^\W\d])(?:{spelled})(?![^\W\d])"
     letters = r"(?<=\d)đ|(?<![^\W\d])(?:р|Fr)\.|\bR(?= ?\d[\d ,]*\.\d\d\b)"
     return rf"(?:{symbols}|{word}(?:(?<=[^\W\dA-Z])\.)?|{letters})"
@@ -145,7 +149,7 @@ def _signs(currency: str, name: str) -> frozenset[str]:
         signs.add(locale.currency_symbols.get(currency, currency))
         signs.add(locale.currencies.get(currency, currency))
     if "$" in signs:
-        signs |= {f"{currency[:2]}$", f"{currency[:2]} $", f"{currency}$", f"${currency}"}
+        signs |= {f"{currency[:2]}$", f"{currency}$", f"${currency}"}
     return frozenset(map(_bare, _cased(signs)))
 
 
