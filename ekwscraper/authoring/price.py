@@ -90,10 +90,11 @@ class _PriceJudge:
         reach = NEAR if value in self._stated else _CLOSE
         others = (self._distance(one) for one in self._offered if one.value != value)
         gaps = (button - one.end for one in own for button in self._display.buy_buttons)
+        is_only = len(own) == len(self._offered) and self._display.can_be_bought
         return found | {
             _NAME: 2 * any(map(is_named, own)),
             _PLACE: 2 * (amount is self._offered[0] and self._distance(amount) <= reach),
-            _BUTTON: any(-_ELSEWHERE < gap < _TO_BUTTON for gap in gaps),
+            _BUTTON: is_only or any(-_ELSEWHERE < gap < _TO_BUTTON for gap in gaps),
             _REPEATED: max(starts) - min(starts) > _ELSEWHERE,
             "the former price beside it": self._box(amount).is_reduced(),
             "no other amount": min(others, default=_FAR) > NEAR,

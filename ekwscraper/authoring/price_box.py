@@ -160,7 +160,7 @@ class PriceBox:
             return higher.value not in stated and bool(has_words or price.value not in stated)
         if price.value in stated or price.value in self._page.embedded_prices:
             return False
-        looks_former = higher.start > price.start and higher.value < 2 * price.value
+        looks_former = higher.start > price.start and higher.value <= 2 * (price.value + _CENT)
         return not is_qualified(higher) and (self.is_labelled() or not looks_former)
 
     def _could_be_replaced_by(self, lower: ShownAmount, stated: Container[Decimal]) -> bool:

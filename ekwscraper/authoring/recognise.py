@@ -128,6 +128,8 @@ def _marked_up_stock(page: ProductPage) -> Clue | None:
     shown = {one.is_in for one in page.display.stock}
     if is_in is None or shown == {not is_in}:
         return None
+    # The markup then fails to give this value, and is not used on any page.
+    is_in = is_in or (page.display.can_be_bought and not shown)
     return Clue(is_in, "the markup", lambda: [{"schema": "offers.availability", **_FLAG}])
 
 

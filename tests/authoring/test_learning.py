@@ -97,6 +97,12 @@ def test_variants_become_records_and_junk_is_left_out():
     assert "brand" not in records[0]
 
 
+def test_a_summary_of_the_offers_is_no_variant():
+    offers = [{"sku": f"F-{n}", "price": f"{n}0.00", "priceCurrency": "USD"} for n in (4, 5)]
+    _, records = learned([marked_up(offers=[{"lowPrice": "40", "highPrice": "50"}, *offers])])
+    assert [record["sku"] for record in records] == ["F-4", "F-5"]
+
+
 def test_variants_without_codes_go_by_their_addresses():
     prices = {f"https://shop.example/a?variant={n}": f"{n}0.00" for n in (4, 5)}
     offers = [{"url": url, "price": price, "priceCurrency": "USD"} for url, price in prices.items()]

@@ -84,6 +84,8 @@ def price(html):
         "<p>Orders ship free at a value of 15 €</p><p class=price>40,00 €</p>" + BUY,
         "<p>Skladem (10 ks)</p><p class=price>40,00 €</p>",
         "<p class=price>€40.00/unit</p>" + SCRIPT,
+        "<p><b class=price>€40.00</b> <b class=price>€80.00</b></p>" + BUY,
+        f"<p>{'Quiet. ' * 150}</p><p class=price>€40.00</p><input type=submit value='Add to cart'>",
         "<p><s>50.00 EUR</s> <b class=sale>40.00 EUR</b></p>" + markup("40"),
         "<div><b>20% sparen</b><p class=a>40,00 €</p><p class=b>50,00 €</p></div>" + markup("40"),
         "<p><b class=sale-price>€32.00</b> <i>with code FAN</i></p><p class=price>€40.00</p>"
@@ -193,6 +195,7 @@ def test_a_dollar_is_not_taken_for_the_american_one(host, html, currency):
         ("<table><tr><th>Gift wrapping<td>Available</table>", None),
         ("<p class=stock><span>In stock:</span> 0</p>", None),
         ("<p class=stock>Email me when <b>available</b></p>", None),
+        (markup("40").replace('"price"', '"availability": "Discontinued", "price"') + BUY, None),
         (f"<div class=modal><p class=stock>Sold out</p></div>{BUY}", None),
     ],
 )

@@ -26,6 +26,13 @@ def is_buy_button(text: str, node: Node) -> bool:
     return len(text) < 30 and any(map(_NAMED_BUY.search, names))
 
 
+def caption_of(field: Node) -> str:
+    """What an input element shows, if it is a button."""
+    attributes = field.attributes
+    name = {"submit": "value", "button": "value", "image": "alt"}.get(attributes.get("type") or "")
+    return " ".join((attributes.get(name or "") or "").split())
+
+
 def is_disabled(node: Node) -> bool:
     return any(
         "disabled" in (*control.attributes, *class_names(control)) for control in _controls(node)
@@ -33,4 +40,4 @@ def is_disabled(node: Node) -> bool:
 
 
 def _controls(node: Node) -> list[Node]:
-    return [one for one in islice(lineage(node), 3) if one.tag in ("a", "button")]
+    return [one for one in islice(lineage(node), 3) if one.tag in ("a", "button", "input")]

@@ -59,6 +59,8 @@ def _by_offer(product: Item) -> list[Item]:
         for outer in _items_in(product, "offers")
         for inner in _items_in(outer, "offers") or [outer]
     ]
+    # A summary of the others, with a lowPrice, is no variant.
+    offers = [offer for offer in offers if "lowPrice" not in offer or "price" in offer] or offers
     by_code: dict[tuple[str, ...], Item] = {}
     for offer in offers:
         own = {name: offer[name] for name in ("name", "url", *_CODES) if _texts(offer, name)}

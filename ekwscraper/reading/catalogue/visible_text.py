@@ -15,6 +15,7 @@ from ekwscraper.reading.catalogue.amounts import (
     could_replace,
     is_replaced,
 )
+from ekwscraper.reading.catalogue.buttons import caption_of
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.labels import is_about_tax, tax_named
 from ekwscraper.reading.catalogue.nodes import INLINE, Node, class_names, holds, lineage
@@ -71,6 +72,8 @@ class VisibleText:
                     self._add(gap, text, node.parent)
                     gap = " " * raw[-1].isspace()
             elif self._is_drawn(node):
+                if node.tag == "input" and (caption := caption_of(node)):
+                    self._add("\n", caption, node)
                 if not INLINE.fullmatch(node.tag or ""):
                     gap = "\n"
                     stack.append(None)

@@ -39,7 +39,7 @@ _CUSTOMARY = {
     "KRW": "원",
     "KWD": "KD",
     "KZT": "тг ₸",
-    "MAD": "Dhs",
+    "MAD": "Dhs DHs",
     "MKD": "ден",
     "MYR": "RM",
     "NGN": "₦",
