@@ -133,7 +133,7 @@ class PriceBox:
             is_the_plain_one = is_called_price(other.before, ()) and other in offered
             if is_the_plain_one and self.is_labelled():
                 return True
-            is_alike = other.kind == "current" and other.sign == price.sign
+            is_alike = other.kind == "current" and other.has_sign_of(price)
             is_beside = is_after_name(other.start) == is_after_name(price.start)
             if not (is_alike and is_beside and are_neighbours(price, other)):
                 return False

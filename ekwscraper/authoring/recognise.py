@@ -142,7 +142,8 @@ def _shown_stock(page: ProductPage) -> Clue | None:
     if not shown or len({*(one.is_in for one in shown), *stated} - {None}) != 1:
         return None
     is_in, text, node, _ = shown[0]
-    if not is_in and page.display.can_be_bought:
+    # After "In stock:" may come a 0.
+    if text.endswith(":") if is_in else page.display.can_be_bought:
         return None
     on_card = {stock_words.says_in_stock(run[1]) for run in page.card.runs} if page.card else set()
     holders = [*lineage(node)][:3]

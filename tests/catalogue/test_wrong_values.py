@@ -70,6 +70,7 @@ def test_a_selector_that_finds_the_former_price_is_refused(html):
         "<p><b class=p>£22.50</b> <span>Was £30.00</span></p>",
         "<p><s class=p>£30.00</s> <b class=p>£22.50</b></p>",
         "<p class=p>£22<sup>50</sup></p>",
+        f"<div><b class=p>£22.50</b></div><div>A filter for only £9.00</div><p>{'Hum. ' * 50}</p>",
         "<div><p><b class=p>£22.50</b></p><p class=old-price><b class=p>£30.00</b></p></div>",
         "<p><b class=p>£22.50</b> <i>Économisez 20%</i></p>",
         "<p><b class=p>£22.50</b> <i>Lowest price in the last 30 days: <b>£22.50</b></i></p>",
@@ -141,6 +142,31 @@ def test_a_meta_tag_may_write_its_witness_as_the_page_does(tag, expected):
     assert found == (expected or "page_mismatch implausible_values")
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p><b class=p>£22.50</b> <i>/ m²</i> <del>£30.00</del></p>",
+        "<p><i>Member price</i> <s>£30.00</s> <b class=p>£22.50</b></p>",
+        "<div><p>You save <b class=p>£7.50</b></p></div>",
+        "<p><b class=p>£22.50</b> <i>Discount price: £18.00</i></p>",
+        "<div><p class=price-full><b class=p>£30.00</b></p><p><b class=p>£9.00</b></p></div>",
+        "<div><p class=old-price><b class=p>£30.00</b></p><p>£22.50</p>"
+        "<p>Lowest price in 30 days: <b class=p>£25.00</b></p></div>",
+        "<p><b class='p regular-price'>£22.50</b> <b class=sale-price>£18.00 GBP</b></p>",
+    ],
+)
+def test_a_reduction_excuses_no_other_word_or_amount(html):
+    assert isinstance(value(VISIBLE, html), str)
+
+
+@pytest.mark.parametrize(
+    "shown",
+    ["£22.50 / Each", "£22.50 / €26.00", "£22.50 Ex VAT £18.75", "<s>£30.00</s> -25% = £22.50"],
+)
+def test_markup_is_not_contradicted_by_harmless_words(shown):
+    assert value(MARKED_UP, f"<p>{shown}</p><p>Filter £5.00</p>{markup()}") == ["22.50"]
+
+
 def test_the_higher_of_two_unexplained_prices_is_not_taken_from_markup():
     html = "<p><span class=x1>£22.50</span> <span class=x2>£18.00</span></p>"
     assert value(MARKED_UP, html + markup("22.50")) == CONTRADICTED
@@ -175,7 +201,8 @@ def test_bare_text_beside_a_cards_link_is_a_witness(card, shown, expected):
         ("InStock", "<button disabled>Sold out</button>", CONTRADICTED),
         ("InStock", "<p>This product is currently out of stock and unavailable.</p>", CONTRADICTED),
         ("InStock", "<span class=badge>Sold out</span>", CONTRADICTED),
-        ("InStock", "<span class=badge>Sold out</span><button>Add to cart</button>", [True]),
+        ("InStock", "<span class=badge>Sold out</span><button>In die Tüte</button>", [True]),
+        ("InStock", "<p><b>Out of stock:</b> email me</p>", CONTRADICTED),
         ("InStock", "<p>Dostępność: chwilowo niedostępny</p>", CONTRADICTED),
         ("OutOfStock", "<p>In stock (4 available)</p>", CONTRADICTED),
         ("OutOfStock", "<p>Out of stock</p>", [False]),

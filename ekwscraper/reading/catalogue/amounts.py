@@ -8,13 +8,13 @@ from itertools import islice
 from typing import Literal
 
 from ekwscraper.reading.catalogue import price_words
-from ekwscraper.reading.catalogue.nodes import Node, lineage
+from ekwscraper.reading.catalogue.nodes import Node, lineage, text_of
 from ekwscraper.reading.values import currencies
 
 _TOUCHING, _NEAR_CHARACTERS, NEAR_LEVELS = 2, 80, 4
-_PER = re.compile(
-    r"(?:/|(?:per|za|pro) )(?! ?(?:ea|each|unit|pc|piece|item|szt|st|stk|stück|ks|шт)\b)"
-)
+_PIECE = r"ea|each|unit\w*|pc|pi[eè]ce|pezzo|item|szt\w*|st|stk|stück|stuk|ks|kus|шт"
+_PER = re.compile(rf"(?:/|(?:per|za|pro) )(?! ?(?:{_PIECE})\b)", re.IGNORECASE)
+_MEASURE = re.compile(r"(?:/ ?|(?:per|za|pro) )(?:(?:c?m[b²³23]?|k?g|l|ft|lb)\b|sq|met|lit)", re.I)
 
 
 @dataclass(eq=False)
@@ -53,6 +53,18 @@ class ShownAmount:
         """Whether it is a current price, and for no stated measure."""
         return self.kind == "current" and not _PER.match(self.after)
 
+    @property
+    def is_per_measure(self) -> bool:
+        return bool(_MEASURE.match(self.after))
+
+    def has_sign_of(self, other: "ShownAmount") -> bool:
+        """A page may write $ for one amount, and USD for the next."""
+        pairs = (self.sign, other.sign), (other.sign, self.sign)
+        return self.sign == other.sign or any(
+            sign and code in currencies.codes() and currencies.stands_for(sign, code, "en")
+            for sign, code in pairs
+        )
+
 
 def value_of(numeral: str, decimals: int = 2) -> Decimal:
     """In any notation: a separator is the decimal one if few enough digits follow it."""
@@ -75,11 +87,12 @@ def are_neighbours(one: ShownAmount, other: ShownAmount) -> bool:
 
 
 def could_replace(lower: ShownAmount, amount: ShownAmount) -> bool:
-    """Not a small fee, an instalment, or an amount in brackets or for another measure."""
+    """Not a small fee, an instalment, or an amount in brackets, in a sentence or per measure."""
     if any(abs(lower.value - amount.value / parts) < Decimal("0.01") for parts in (3, 4, 5, 6)):
         return False
-    is_alike = lower.sign == amount.sign and (lower.is_plain or not amount.is_plain)
-    is_aside = lower.kind != "current" or lower.before.endswith("(")
+    is_alike = lower.has_sign_of(amount) and (lower.is_plain or not amount.is_plain)
+    ends_a_sentence = lower.before.count(" ") >= 3 and lower.before in text_of(lower.node)
+    is_aside = lower.kind != "current" or lower.before.endswith("(") or ends_a_sentence
     return is_alike and not is_aside and amount.value / 10 < lower.value < amount.value
 
 

@@ -33,6 +33,10 @@ def caption_of(field: Node) -> str:
     return " ".join((attributes.get(name or "") or "").split())
 
 
+def is_control(node: Node) -> bool:
+    return bool(_controls(node))
+
+
 def is_disabled(node: Node) -> bool:
     return any(
         "disabled" in (*control.attributes, *class_names(control)) for control in _controls(node)

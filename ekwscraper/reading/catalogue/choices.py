@@ -13,14 +13,15 @@ from ekwscraper.reading.refusals import changed
 UNREAD_VARIANTS = "unread_variants"
 
 _CHOICES = "select, input[type=radio], [data-role=swatch-options]"
-_FOR_BUYING = re.compile(r"cart|basket|koszyk|panier|warenkorb|variant|variation", re.IGNORECASE)
+_CART = re.compile(r"cart|basket|koszyk|panier|warenkorb|variation", re.IGNORECASE)
+_VARIANTS = re.compile(r"variant|variation", re.IGNORECASE)
 _NO_VARIANT = re.compile(r"qty|quantity|rating|country|currency|language|shipping", re.IGNORECASE)
 
 
 def offers_a_choice(scope: Node) -> bool:
     """Whether the form to buy with has a list or radio buttons, other than for the quantity."""
     return any(
-        any(_FOR_BUYING.search(_name(holder)) for holder in lineage(choice) if holder.tag != "body")
+        any(map(_is_for_buying, lineage(choice)))
         and not any(map(holds_other_products, around(choice, scope)))
         for choice in scope.css(_CHOICES)
         if not _NO_VARIANT.search(choice.attrs.get("name") or "")
@@ -52,5 +53,7 @@ def _has_several_prices(row: Extraction) -> bool:
     return len({re.sub(r"\D", "", one.match.text).strip("0") for one in found} - {""}) > 1
 
 
-def _name(node: Node) -> str:
-    return f"{describe(node)} {node.attrs.get('action') or ''}"
+def _is_for_buying(node: Node) -> bool:
+    if node.tag == "form":
+        return bool(_CART.search(f"{describe(node)} {node.attrs.get('action')}"))
+    return node.tag not in ("body", "html") and bool(_VARIANTS.search(describe(node)))

@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from ekwscraper.reading.catalogue import furniture
 from ekwscraper.reading.catalogue.amounts import ShownAmount
-from ekwscraper.reading.catalogue.buttons import is_buy_button, is_disabled
+from ekwscraper.reading.catalogue.buttons import (
+    BUY,
+    caption_of,
+    is_buy_button,
+    is_control,
+    is_disabled,
+)
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.nodes import (
     Node,
@@ -30,6 +36,7 @@ _ONE_CHOICE = re.compile(
     r"swatch|sizes|size[-_]?(?:list|sel|pick|item|btn)|option|variant|store|pickup|legend|filter|badge",
     re.I,
 )
+_OF_A_PART = re.compile(r"swatch|size|store|pickup", re.IGNORECASE)
 _STAYS = re.compile(r"^#|^javascript:|\.(?:jpe?g|png|webp|gif)(?:$|\?)", re.IGNORECASE)
 _CARD_LEVELS, _LONGEST_CARD = 7, 600
 
@@ -76,12 +83,21 @@ class Display:
                 break
             if (is_in := says_in_stock(text)) is not None and self.is_own(node):
                 near = self._apart(node)[:3]
-                # A theme's badge or button may be there for a style sheet to hide.
-                is_a_sign = is_disabled(node) or any("badge" in describe(one) for one in near)
-                is_decisive = is_a_sign and not (is_in or self.can_be_bought)
-                if is_decisive or not any(_is_one_choice(holder, text) for holder in near):
+                if not any(_is_one_choice(holder, text) for holder in near) or (
+                    not is_in and self._is_all_there_is(near)
+                ):
                     found.append(ShownStock(is_in, text, node, start))
         return found
+
+    def _is_all_there_is(self, holders: list[Node]) -> bool:
+        """A style sheet may hide a "Sold out" badge or button, but not where nothing else works."""
+        names = " ".join(map(describe, holders))
+        is_a_sign = "badge" in names or any(map(is_disabled, holders[:1]))
+        return (is_a_sign and not _OF_A_PART.search(names)) and not any(
+            is_control(node) and not is_disabled(node) and self.distance(start) <= NEAR
+            for start, _, node in self.visible.runs
+            if self.is_after_name(start)
+        )
 
     @cached_property
     def buy_buttons(self) -> list[int]:
@@ -176,7 +192,9 @@ def leads_away(node: Node) -> bool:
 
 
 def _has_link(node: Node) -> bool:
-    is_an_offer = node.tag in ("tr", "li") and node.css_first("button, input[type=submit]")
+    is_an_offer = node.tag in ("tr", "li") and any(
+        BUY.fullmatch(text_of(button) or caption_of(button)) for button in node.css("button, input")
+    )
     links = node.css("a" if is_an_offer else "a:has(img), h2 a, h3 a, h4 a, h5 a")
     return any(map(leads_away, links)) and len(text_of(node)) <= _LONGEST_CARD
 

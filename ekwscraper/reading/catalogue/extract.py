@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ekwscraper.messages import N_, Message
 from ekwscraper.reading import values
-from ekwscraper.reading.catalogue import furniture, markup, tables
+from ekwscraper.reading.catalogue import furniture, markup, price_words, tables
 from ekwscraper.reading.catalogue.amounts import common_holder
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.data import is_data
@@ -184,18 +184,19 @@ class Extraction:
         return shown[:1]
 
     def _former_prices(self, matches: list[Match]) -> list[Match]:
-        """Those that a label or a class calls so, within one box of prices."""
+        """Those that a label or a class calls so, if the others are their box's one price."""
         if len({match.text for match in matches}) < 2:
             return []
         box = reduce(common_holder, (match.node for match in matches))
         if len(box.text(strip=True)) > _LONGEST_PRICE_BOX:
             return []
         amounts = VisibleText(self.document, box).amounts
-        return [
-            match
-            for match in matches
-            if {a.kind for a in amounts if holds(match.node, a.node)} == {"former"}
-        ]
+        former = [a for a in amounts if price_words.is_named_former(a.before, a.names)]
+        current = [amount for amount in amounts if amount.kind == "current"]
+        dropped = [one for one in matches if any(holds(one.node, a.node) for a in former)]
+        kept = [match for match in matches if match not in dropped]
+        is_sure = all(any(holds(match.node, a.node) for a in current) for match in kept)
+        return dropped if is_sure and len({amount.value for amount in current}) == 1 else []
 
     def _agree(self, matches: list[Match], spec: Value) -> bool:
         """JSON-LD and microdata may spell one value in two ways."""

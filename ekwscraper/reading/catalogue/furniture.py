@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from ekwscraper.reading.catalogue.labels import PRICES, SAYS_NET
 from ekwscraper.reading.catalogue.nodes import Match, Node, describe, lineage, text_of, texts
-from ekwscraper.reading.catalogue.price_words import SAVING
+from ekwscraper.reading.catalogue.price_words import SAVES, SAVING
 
 _OTHERS = re.compile(
     r"related|recommend|similar|(?:up|cross)[-_]?sell|also[-_]|recently|polecan|podobn", re.I
@@ -20,7 +20,8 @@ _SERVICES = re.compile(
     re.IGNORECASE,
 )
 _PRAISE = re.compile(
-    rf"\b(?:{SAVING}) ?:? \S*\d\S*(?: ?[^\w\s]| zł)?|\d\d? ?% (?:off|{SAVING}|taniej)\b"
+    rf"\b(?:{SAVES}) ?:? \S*\d\S*(?: ?[^\w\s]| zł)?"
+    rf"|\b(?:{SAVING}) ?:? \d\d? ?%|\d\d? ?% (?:off|{SAVING}|taniej)\b"
     r"|\b(?:(?:on )?sale|new|now|hot|top|deal|best ?seller|(?:special )?offer|reduced"
     r"|(?:our|current|sale|best) price|(?:free|plus|excl\.) (?:shipping|delivery)"
     r"|add to (?:cart|basket)|buy(?: now)?|qty|quantity|(?:dodaj )?do koszyka|in den warenkorb"

@@ -28,6 +28,7 @@ from ekwscraper.reading.catalogue.selector import select
 from ekwscraper.reading.catalogue.visible_text import VisibleText
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.refusals import changed, implausible, quoted
+from ekwscraper.reading.values import currencies
 
 _SAYS_NOTHING = re.compile(r"[\s.,:;|·•*()/–—-]*(?:[-−–] ?\d\d? ?%\)?)?")
 _WORD = re.compile(r"[a-z]{3,}")
@@ -135,18 +136,17 @@ def _is_no_price(extraction: Extraction, name: str, node: Node, text: str) -> bo
     price = extraction.values.get(name, 0)
     if price is None:
         return not re.search(r"\d", text)
+    around = _amounts_around(extraction, node)
+    amounts = [amount for amount in around if holds(node, amount.node)]
     rest = text
-    for amount in _amounts_around(extraction, node):
-        is_former = amount.kind == "former" and amount.value != price
-        is_spare = is_former or price_words.is_a_remark(amount.before)
-        if holds(node, amount.node):
-            if not is_spare:
-                return False
-            rest = rest.replace(amount.numeral, "", 1).replace(amount.sign, "", 1)
-        # A long label is known by its end.
-        if is_spare and amount.before and amount.before in rest:
-            rest = rest.partition(amount.before)[2]
-    return rest != text and bool(_SAYS_NOTHING.fullmatch(price_words.without_labels(rest)))
+    for amount in amounts:
+        rest = rest.replace(amount.numeral, "", 1).replace(amount.sign, "", 1)
+    remarks = [amount for amount in around if price_words.is_a_remark(amount.before)]
+    if any(holds(read, one.node) for _, _, read in extraction.prices for one in remarks):
+        return False
+    is_spare = all(a in remarks or (a.kind == "former" and a.value != price) for a in amounts)
+    is_bare = amounts and _SAYS_NOTHING.fullmatch(price_words.without_labels(rest))
+    return is_spare and bool(is_bare or (remarks and price_words.is_a_remark(rest)))
 
 
 def _check_price_is_current(extraction: Extraction) -> None:
@@ -194,9 +194,11 @@ def _amounts_around(extraction: Extraction, node: Node) -> list[ShownAmount]:
 
 
 def _is_a_price_box(node: Node) -> bool:
-    text = node.text(strip=True)
-    is_small = len(text) <= _PARAGRAPH and any(map(str.isdecimal, text))
-    return is_small and not furniture.holds_other_products(node)
+    """Whether it holds an amount with a price's label, and no other words."""
+    if len(node.text(strip=True)) > _SENTENCE:
+        return False
+    words, count = re.subn(rf"\d|{currencies.sign_pattern()}", "", text_of(node))
+    return bool(count and _SAYS_NOTHING.fullmatch(price_words.without_labels(words)))
 
 
 def _elsewhere(extraction: Extraction) -> Iterator[Leftover]:

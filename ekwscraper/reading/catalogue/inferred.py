@@ -176,32 +176,41 @@ def _terms_against_page(extraction: Extraction, origin: Origin) -> bool:
         return False
     if document.format or extraction.layout.each:
         return False
-    value, currency = extraction.values.get(name), extraction.definition.currency_of(spec)
-    shown = _display(extraction).amounts
-    same = [amount for amount in shown if amount.value == value and amount.kind == "current"]
-    objections = [_other_terms(amount, spec, currency) for amount in same]
-    if objections and all(objections) and objections[0]:
-        raise Refusal(replace(objections[0].violation, field=name))
-    products = [] if spec.schema_ else markup.items(document.root, "Product")
-    stated = markup.properties(products, ["offers", "priceCurrency"])
-    codes = {one.match.text.upper() for one in stated} & currencies.codes()
-    if is_data(extraction.scope) and codes and currency not in codes:
-        template = N_("The markup's price is in {text}, not {currency}.")
-        message = Message(template, text=quoted(min(codes)), currency=currency)
-        raise Refusal(replace(foreign("currency", message).violation, field=name))
+    shown = [amount for amount in _display(extraction).amounts if amount.kind == "current"]
+    same = [amount for amount in shown if amount.value == extraction.values.get(name)]
+    try:
+        if is_data(extraction.scope):
+            _check_currency(extraction, spec, same)
+        if same and all(_has_other_terms(amount, shown, spec) for amount in same):
+            template = N_("The page shows the price as {text}. Declare that with tax or unit.")
+            raise implausible("price_label", Message(template, text=_as_shown(same[0])))
+    except Refusal as refusal:
+        raise Refusal(replace(refusal.violation, field=name)) from None
     return bool(same)
 
 
-def _other_terms(amount: ShownAmount, spec: FieldSpec, currency: str) -> Refusal | None:
-    text = quoted(" ".join([amount.before, amount.numeral, amount.sign, amount.after]))
-    named = amount.sign and currencies.named_by(amount.sign, "en")
-    if named and not currencies.stands_for(amount.sign, currency, "en"):
+def _check_currency(extraction: Extraction, spec: FieldSpec, same: list[ShownAmount]) -> None:
+    """The markup names its own currency, and JSON may not."""
+    currency = extraction.definition.currency_of(spec)
+    products = markup.items(extraction.document.root, "Product")
+    stated = markup.properties(products, ["offers", "priceCurrency"])
+    signs = {one.match.text.upper() for one in stated} & currencies.codes()
+    signs = signs or {one.sign for one in same if one.sign and currencies.named_by(one.sign, "en")}
+    if signs and not any(currencies.stands_for(sign, currency, "en") for sign in signs):
         template = N_("The page shows the price as {text}, not in {currency}.")
-        return foreign("currency", Message(template, text=text, currency=currency))
-    if (amount.tax == "net" and spec.tax != "net") or not (amount.is_plain or spec.unit):
-        template = N_("The page shows the price as {text}. Declare that with tax or unit.")
-        return implausible("price_label", Message(template, text=text))
-    return None
+        text = _as_shown(same[0]) if same else quoted(min(signs))
+        raise foreign("currency", Message(template, text=text, currency=currency))
+
+
+def _has_other_terms(amount: ShownAmount, shown: list[ShownAmount], spec: FieldSpec) -> bool:
+    # In "£22.50 Ex VAT £18.75" the words may belong to either.
+    is_its_own = all(other.before != amount.after for other in shown if other is not amount)
+    is_net = amount.tax == "net" and (is_its_own or not amount.after)
+    return (is_net and spec.tax != "net") or (amount.is_per_measure and not spec.unit)
+
+
+def _as_shown(amount: ShownAmount) -> str:
+    return quoted(" ".join([amount.before, amount.numeral, amount.sign, amount.after]))
 
 
 def _is_unseen(spec: FieldSpec) -> bool:

@@ -41,7 +41,9 @@ GROSS = re.compile(
 _TAX_NOTE = re.compile(rf"\W*(?:{_WITHOUT}|{_WITH})\.? ?{_TAX}", re.IGNORECASE)
 _AMOUNT = re.compile(r"\d[\d .,'’]*[.,]\d\d\b")
 _WORDS = {
-    "net": re.compile(rf"{_NET}|\b(?:net|nett[oó]|нетто|(?-i:HT))\b", re.IGNORECASE),
+    "net": re.compile(
+        rf"{_NET}|\b(?:net|nett[oó]|нетто|(?-i:HT))\b(?![- ](?:weight|wt|gewicht))", re.IGNORECASE
+    ),
     "gross": GROSS,
 }
 _TAX_NAMES = {

@@ -47,15 +47,18 @@ _CONDITION = (
     r"|kuponem|cupón|cupom|pix|trade-in|rebate|members?|(?:club)?card|kartą|subscription)\b"
 )
 """What a customer needs, to get a lower price."""
-SAVING = (
-    r"(?:you )?save[sd]?|savings?|oszczędzasz|taniej o|zniżka|(?:sie )?sparen(?: sie)?|économi\w+"
-    r"|risparmi\w*|ahorr\w+|discount|rabat\w*|экономия|скидка|economi\w+(?: de)?|bespaar\w*"
-    r"|ersparnis|ušetří\w+|spar(?:a|er)?|säästät"
+SAVES = (
+    r"(?:you )?save[sd]?|oszczędzasz|taniej o|(?:sie )?sparen(?: sie)?|[ée]conomi[sz]\w+|risparmia?"
+    r"|ahorras?|bespaar|ušetří\w+|spar(?:a|er)?|säästät"
 )
-_LOWEST = r"(?:najniższa|lowest|niedrigster) .*|.*\b30 (?:dni|days|tage|jours|giorni|días)\b.*"
-"""The lowest price of the last 30 days, which shops in the EU must show beside a reduced one."""
+SAVING = (
+    rf"{SAVES}|savings?|zniżka|discount|rabat\w*|экономия|скидка|[ée]conomi\w+(?: de)?|ersparnis"
+    r"|risparmi\w*|ahorr\w+|bespaar\w*"
+)
+_PAST_MONTH = r".*\b30 (?:dni|days|tage\w?|jours|giorni|días)\b.*"
+"""Shops in the EU must show the lowest price of the last 30 days beside a reduced one."""
 _OTHER = (
-    rf"(?:{_FEES})(?: \w+)?|{SAVING}|{_LOWEST}"
+    rf"(?:{_FEES})(?: \w+)?|{SAVING}|(?:najniższa|lowest|niedrigster) .*|{_PAST_MONTH}"
     r"|over|över|über|under|above|up to|spend|powyżej|ponad"
     r"|(?:club\w*|members?(?:hip)?|family|prime|loyalty|card|student|app|unit|combo|bundle) price"
     r"|(?:sub)?total|razem|cart|basket|koszyk|warenkorb"
@@ -74,7 +77,7 @@ _NO_LABEL = (
 _MEASURED = re.compile(
     r"\(?(?:/|per |pro |za |par |a )\s?(?:\d+ ?)?(?:mo(?:nth|nat|is)?|m-?c|mies\w*|week|mes[e]?)\b"
     r"|(?:/|per |pro |za )\s?\d+ ?[^\W\d]|(?:/|per |pro |za )\s?\w+\.? ?\)|(?:monthly|mtl)\b"
-    rf"|[x×] ?\d+ ?(?:rat|mo|mes|mois)|{_CONDITION}",
+    rf"|[x×] ?\d+ ?(?:rat|mo|mes|mois)|{_CONDITION}(?!:)",
     re.IGNORECASE,
 )
 _NAMED_AFTER = re.compile(
@@ -123,7 +126,7 @@ def _ending(words: str) -> re.Pattern[str]:
 _SAYS_FORMER, _SAYS_REGULAR, _SAYS_REDUCED, _SAYS_FROM, _SAYS_OTHER, _SAYS_NOTHING = map(
     _ending, (_FORMER, _REGULAR, _REDUCED, _FROM, _OTHER, _NO_LABEL)
 )
-_SAYS_REMARK = _ending(f"{SAVING}|{_LOWEST}")
+_REMARK = re.compile(rf"\W*(?:{SAVES}|{_PAST_MONTH})\W*", re.IGNORECASE)
 _SAYS_PRICE = _ending(rf"\w*(?:{PRICE})(?: \S+){{0,2}}")
 _NAMED_NET = re.compile(r"(?:ex|excl|excluding|without|no)[-_]?(?:tax|vat)|netto", re.IGNORECASE)
 
@@ -133,19 +136,23 @@ def kind(
     before: str, after: str, names: tuple[str, ...], is_own_words: bool
 ) -> Literal["current", "former", "from", "other"]:
     """`is_own_words` says that what follows the amount is in the amount's own element."""
-    is_struck = any(_tokens(name) & _STRUCK_NAMES for name in names)
-    if is_struck or _SAYS_FORMER.search(before) or _is_named(names, _FORMER_NAMES):
+    if is_named_former(before, names):
         return "former"
     if (
         (_SAYS_OTHER.search(before) and not _SAYS_NOTHING.search(before))
         or (before.endswith("+") and not re.search(r"(?<!\d)1 ?\+$", before))  # 1+ is a first tier
-        or before.endswith("=")
+        or re.search(r"\d ?[^\W\d]+ =$", before)  # 100 g =
         or _MEASURED.match(after)
         or (is_own_words and _NAMED_AFTER.match(after))
         or any(_tokens(name) & _OTHER_NAMES for name in names)
     ):
         return "other"
     return "from" if _SAYS_FROM.search(before) else "current"
+
+
+def is_named_former(before: str, names: tuple[str, ...]) -> bool:
+    is_struck = any(_tokens(name) & _STRUCK_NAMES for name in names)
+    return bool(is_struck or _SAYS_FORMER.search(before) or _is_named(names, _FORMER_NAMES))
 
 
 @lru_cache(maxsize=1024)
@@ -159,8 +166,8 @@ def is_reduced(before: str, names: tuple[str, ...]) -> bool:
 
 
 def is_a_remark(label: str) -> bool:
-    """Whether the amount after it only comments on a reduction."""
-    return bool(_SAYS_REMARK.search(label))
+    """Whether it is the whole label of an amount that only comments on a reduction."""
+    return bool(_REMARK.fullmatch(label))
 
 
 def is_called_price(before: str, names: Iterable[str]) -> bool:

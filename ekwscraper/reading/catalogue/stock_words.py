@@ -47,7 +47,10 @@ _MEANINGS = {
     for wordings, is_in in zip(lists, (True, False), strict=True)
     for wording in wordings.split("|")
 }
-LABEL = "availability|stock|status|dostępność|verfügbarkeit|disponibilit[éà]|disponibilidad"
+LABEL = (
+    "availability|stock|status|dostępność|verfügbarkeit|disponibilit[éà]|disponibilidade?"
+    "|dostupnos[tť]|voorraad|lagerstatus|наличие|наявність"
+)
 _SUBJECT = (
     r"(?:sorry, )?(?:this )?(?:item|product) is|(?:ten )?(?:produkt|towar)(?: jest)?"
     r"|(?:dieser |dieses )?(?:artikel|produkt) (?:ist|steht)"
@@ -56,12 +59,11 @@ _SUBJECT = (
 _FOR_NOW = "currently|temporarily|chwilowo|obecnie|derzeit|leider|sofort|actuellement|attualmente"
 _ASIDE = (
     r" ?[(:] ?[>]?[1-9]\d*[^()\d]{0,20}\)?| and unavailable| i niedostępny"
-    r"|\W+(?:order soon|more on the way|can be backordered)"
+    r"|(?<=stock)\W+(?:order soon|more on the way|can be backordered)"
 )
-# Before a colon it is a label, and the value may be 0 or a date.
 _STATEMENT = re.compile(
     rf"\W*(?:(?:{LABEL}) ?: ?)?(?:(?:{_SUBJECT}) )?(?:(?:{_FOR_NOW}) )*"
-    rf"(?:(?:only )?[1-9]\d* (?:left )?)?(?P<wording>{'|'.join(_MEANINGS)})(?:{_ASIDE})?[^\w:]*",
+    rf"(?:(?:only )?[1-9]\d* (?:left )?)?(?P<wording>{'|'.join(_MEANINGS)})(?:{_ASIDE})?\W*",
     re.IGNORECASE,
 )
 

@@ -48,8 +48,6 @@ _PART_OF_A_NUMBER = re.compile(
 """For an amount between the characters 0 and 1, with the text around it."""
 _ONLY_A_DISCOUNT = re.compile(r"\W*(?:\d\d? ?%\W*(?:off)?\W*)?", re.IGNORECASE)
 _LONGEST_LABEL, _LONGEST_AMOUNT = 60, 16
-_LONGEST_BADGE = 3
-"""In words. After more of them, an amount is the end of a sentence."""
 
 
 class VisibleText:
@@ -102,8 +100,9 @@ class VisibleText:
 
     def _is_another_line(self, gap: str, holder: Node) -> bool:
         """Blocks that hold no more than one amount are drawn side by side."""
-        box = common_holder(self._holders[-1], holder)
-        return gap == "\n" and len(box.text(strip=True)) > _LONGEST_AMOUNT
+        if gap != "\n":
+            return False
+        return len(common_holder(self._holders[-1], holder).text(strip=True)) > _LONGEST_AMOUNT
 
     def _is_drawn(self, node: Node) -> bool:
         # A stray element ends the head early, and leaves the title in the body.
@@ -237,7 +236,7 @@ class VisibleText:
     def undercut(self, amount: ShownAmount) -> ShownAmount | None:
         """A lower price with no word between the two. A style sheet may strike the higher."""
         for other in self.amounts:
-            if could_replace(other, amount) and len(other.before.split()) <= _LONGEST_BADGE:
+            if could_replace(other, amount):
                 between = self.text[min(amount.end, other.end) : max(amount.start, other.start)]
                 is_next = _ONLY_A_DISCOUNT.fullmatch(between) and are_neighbours(amount, other)
                 former = (one.value for one in self.amounts if one.kind == "former")
