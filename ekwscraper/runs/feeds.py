@@ -97,7 +97,7 @@ class FeedIntake:
             summary.spared = self._lost_from_the_end()
             run.spared = self._published_as(summary.spared)
             run.statistics["feed"] = summary.model_dump(mode="json")
-            if summary.spared:
+            if summary.spared and summary.tails:
                 message = Message(
                     "The last feed's final rows are missing, so this one may be cut off. They are "
                     "removed once another file lacks them too."

@@ -65,6 +65,17 @@ def first(supplier, text, **given):
             {"id": "1", "sku": None, "price": "2.50", "currency": "EUR"},
         ),
         (
+            "<offer><products>"
+            + "".join(
+                f"<product currency='PLN'><description><name>Koszula {n}</name></description>"
+                f"<sizes><size code='{n}-S' name='S'><price gross='9.50'/></size>"
+                f"<size code='{n}-M' name='M'><price gross='9.90'/></size></sizes></product>"
+                for n in range(12)
+            )
+            + "</products></offer>",
+            {"sku": "0-S", "title": "Koszula 0", "price": "9.50", "currency": "PLN"},
+        ),
+        (
             '<feed xmlns="http://www.w3.org/2005/Atom" xmlns:g="http://base.google.com/ns/1.0">'
             "<entry><g:id>A1</g:id><g:title>A &amp;amp; B</g:title><g:price>8.00 USD</g:price>"
             "<g:sale_price>6.00 USD</g:sale_price></entry></feed>",
@@ -152,6 +163,8 @@ def test_a_page_that_scripts_draw_is_read_from_its_json():
         "price": "24.50",
         "currency": "GBP",
     }
+    sizes = [{"sku": "K1-L", "price": 29.5}]
+    assert drafted(price=24.5, variants=sizes).items() >= {"sku": "K1-L", "price": "29.50"}.items()
     for doubtful in {"price": 2450}, {"price": 24.5, "memberPrice": 20.5}:
         with pytest.raises(UserError):
             drafted(**doubtful)

@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from w3lib.url import add_or_replace_parameters, url_query_cleaner, url_query_parameter
 
-from ekwscraper.authoring.feeds.names import words_of
 from ekwscraper.authoring.feeds.sample import FeedSample, json_key, json_values
 from ekwscraper.authoring.product import Spec
 from ekwscraper.reading.catalogue.document import is_web
+from ekwscraper.reading.feeds.names import words_of
 from ekwscraper.reading.page import RawPage
 
 PAGE_SIZES = (10, 30, 50, 100, 250)

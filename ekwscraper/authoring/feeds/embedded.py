@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ekwscraper.authoring.feeds import names
 from ekwscraper.authoring.feeds.fields import FieldFinder
-from ekwscraper.authoring.feeds.sample import FeedSample, json_key, json_values
+from ekwscraper.authoring.feeds.sample import FeedSample, is_the_parents, json_key, json_samples
 from ekwscraper.authoring.product import Spec
 from ekwscraper.authoring.scaffold import Scaffold
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue.data import PARENT, held
 from ekwscraper.reading.catalogue.document import Document
 from ekwscraper.reading.catalogue.selector import select
+from ekwscraper.reading.feeds import names
 
 _STATE = re.compile(r"\s*window\.(__\w+__) ?=")
 _DEPTH = 6
@@ -31,8 +31,10 @@ def embedded_draft(
         return None
     within, notes = found[0], list[str]()
     objects = (held(match.node) for one in documents for match in select(within, one.root))
-    rows = [_values(one) for one in objects if isinstance(one, dict)]
-    finder = FieldFinder(sample := FeedSample("json", rows), notes)
+    products = [_own(one) for one in objects if isinstance(one, dict)]
+    plain, *lists = json_samples(products, None)
+    varied = (one for one in lists if re.search("(?i)variant|sku|size", one.variants or ""))
+    finder = FieldFinder(sample := next(varied, plain), notes)
     fields = {name: spec for name, spec in finder.by_name().items() if name != "url"}
     try:
         fields |= {name: finder.by_example(name, value) for name, value in examples.items()}
@@ -44,14 +46,16 @@ def embedded_draft(
     except (UserError, KeyError, StopIteration):
         return None
     notes.append("The values come from JSON inside the page. Compare the price with the shop's.")
-    return Scaffold(settings, page={"within": within}, fields=fields, notes=notes)
+    page = {"within": within} | ({"variants": sample.variants} if sample.variants else {})
+    return Scaffold(settings, page=page, fields=fields, notes=notes)
 
 
 def _is_sure(price: Spec | None, sample: FeedSample) -> bool:
     """With nothing visible to compare, a second price or a number without cents is doubt."""
     if price is None:
         return False
-    others = (p for p in sample.places if re.search("price|discount", names.words_of(p)))
+    own = (place for place in sample.places if not is_the_parents(place))
+    others = (place for place in own if re.search("price|discount", names.words_of(place)))
     numbers = {p for p in others if any(re.search("[1-9]", str(v)) for v in sample.values(p))}
     has_cents = any(re.search(r"\d[.,]\d", str(value)) for value in sample.values(price["json"]))
     return numbers <= {price["json"], price.get("sale")} and (has_cents or "minor_units" in price)
@@ -86,5 +90,5 @@ def _paths(value: Any, path: str) -> Iterator[str]:
             yield from _paths(inner, f"{path}.{json_key(key)}") if key != PARENT else ()
 
 
-def _values(product: dict[str, Any]) -> dict[str, Any]:
-    return dict(json_values({key: value for key, value in product.items() if key != PARENT}))
+def _own(product: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in product.items() if key != PARENT}

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from ekwscraper.authoring.examples import IDENTIFIER
-from ekwscraper.authoring.feeds import names
 from ekwscraper.authoring.feeds.sample import FeedSample, as_text, is_the_parents
 from ekwscraper.authoring.notation import amounts_in
 from ekwscraper.authoring.product import Spec
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue.data_values import boolean
+from ekwscraper.reading.feeds import names
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.values import currencies
 from ekwscraper.reading.values.numbers import NUMERAL
@@ -25,9 +25,6 @@ _NO_PRICE = re.compile(
     re.IGNORECASE,
 )
 _SIGN = re.compile(r"[^\s\d.,-]+")
-_COMMON_SIGN = re.compile(
-    r"[$€£]|(?<![^\W_])(?:zł|pln|eur|usd|gbp|chf|czk)(?![^\W_])", re.IGNORECASE
-)
 _MOST = 0.8
 
 
@@ -101,13 +98,7 @@ class FieldFinder:
             v for s in money for v in self.sample.values(self.place_of(s)) if isinstance(v, str)
         ]
         is_polish = names.is_polish(self.places)
-        has_commas = 2 * sum(bool(re.search(r",\d\d?(?!\d)", t)) for t in texts) > len(texts)
-        has_points = 2 * sum(bool(re.search(r"\.\d\d?(?!\d)", t)) for t in texts) > len(texts)
-        has_thousands = any(re.search(r"\d\.\d{3},\d", text) for text in texts)
-        by_comma = has_commas or (is_polish and not has_points)
-        locale = given.get("locale") or (
-            "de_DE" if has_thousands else "pl_PL" if by_comma else "en_US"
-        )
+        locale = given.get("locale") or _locale(texts, is_polish)
         if not money:
             return {"locale": locale}
         currency = given.get("currency") or self._currency(money[0], texts, locale)
@@ -120,11 +111,10 @@ class FieldFinder:
     def _currency(self, price: Spec, texts: list[str], locale: str) -> str | None:
         """By the rows' own word, else by a sign in the prices, in their header or over it."""
         stated = self.sample.values(price["currency_in"]) if "currency_in" in price else []
-        around = " ".join([self.place_of(price), *self.sample.above])
         signs = [
             *(sign for sign, _ in Counter(map(str, stated)).most_common(1)),
             *(sign for sign, _ in Counter(_SIGN.findall(" ".join(texts))).most_common(1)),
-            *_COMMON_SIGN.findall(around),
+            *names.terms_of(self.place_of(price), " ".join(self.sample.above)).signs,
         ]
         for sign in signs:
             code = sign.upper() if sign.upper() in currencies.codes() else None
@@ -134,7 +124,7 @@ class FieldFinder:
         return None
 
     def _length(self, place: str) -> int:
-        is_a_title = "descr" not in place and "opis" not in place
+        is_a_title = not re.search("description$|opis", names.words_of(place))
         return is_a_title * sum(len(as_text(value)) for value in self.sample.values(place))
 
     def _holds_codes(self, place: str) -> bool:
@@ -155,11 +145,11 @@ class FieldFinder:
 
     def _money(self, place: str, is_the_price: bool) -> Spec:
         spec: Spec = {"type": "money"}
-        values, tax = self.sample.values(place), names.tax_of(place)
-        over = self.sample.above if is_the_price else []
-        said = [text for text in over if re.search(r"(?i)price|\bcen", text)]
-        if tax := tax or names.tax_of(" ".join(said)):
-            spec["tax"] = tax
+        values = self.sample.values(place)
+        terms = names.terms_of(place, " ".join(self.sample.above) if is_the_price else "")
+        spec |= {name: said for name, said in (("tax", terms.tax), ("unit", terms.unit)) if said}
+        if is_the_price and (empty := len(self.sample.rows) - len(values)):
+            self.notes.append(f"{place} is empty in {empty} of the first rows. They get no price.")
         if re.search("cents|grosz|minor", names.words_of(place)):
             spec["minor_units"] = 2
         elif any(isinstance(v, float) and abs(v - round(v, 2)) > 1e-9 for v in values):
@@ -182,8 +172,9 @@ class FieldFinder:
         sales = [p for p in names.prices(self.places) if names.is_sale(p) and p != place]
         if not (alike := [p for p in sales if names.tax_of(p) in (names.tax_of(place), None)]):
             return {}
-        dates = names.named("sale_dates", self.places)
-        return {"sale": alike[0]} | ({"sale_dates": dates[0]} if dates else {})
+        options = ("sale_dates", "sale_start", "sale_end")
+        dates = {name: found[0] for name in options if (found := names.named(name, self.places))}
+        return {"sale": alike[0]} | dates
 
     def _other_prices(self, price: Spec | None) -> dict[str, Spec]:
         if not price:
@@ -193,12 +184,29 @@ class FieldFinder:
             p for p in names.prices(self.places) if p not in taken and self._suits("price", p)
         ]
         is_pair = price.get("tax") == "gross" and "sale" not in price
-        net = next((p for p in others if is_pair and names.tax_of(p) == "net"), None)
+        nets = (place for place in others if is_pair and names.tax_of(place) == "net")
+        net = next((place for place in nets if names.are_twins(self.place_of(price), place)), None)
         if rest := [place for place in others if place != net]:
             self.notes.append(
                 f"price is {taken[0]}. If you pay {' or '.join(rest[:3])}, name that instead."
             )
         return {"net_price": self.spec("net_price", net)} if net else {}
+
+
+def _locale(prices: list[str], is_polish: bool) -> str:
+    """Raises UserError if it would decide whether 1,125 is about one or over a thousand."""
+    # Three digits are decimals only after 0, or after more digits than a group has.
+    decimals = r"([.,])(?:\d\d?|\d{4,})(?![\d.,])|(?:\b0|\d{4})([.,])\d{3}(?![\d.,])"
+    points = Counter(a or b for text in prices for a, b in re.findall(decimals, text))
+    unsettled = next((text for text in prices if re.search(r"\d[.,]\d{3}\b", text)), None)
+    if unsettled and not points:
+        raise UserError(
+            f"The price {unsettled} may have three decimals, or be thousands. Say how the list "
+            "writes numbers, as in --locale pl_PL or --locale en_US."
+        )
+    if any(re.search(r"\d\.\d{3},\d", text) for text in prices):
+        return "de_DE"
+    return "pl_PL" if points[","] > points["."] or (is_polish and not points) else "en_US"
 
 
 def _is_boolean(text: str) -> bool:

@@ -13,19 +13,19 @@ from typing import Any
 
 from lxml import etree
 
-from ekwscraper.authoring.feeds.names import prices, recognised
 from ekwscraper.authoring.notation import amounts_in
 from ekwscraper.errors import UserError
 from ekwscraper.reading.feeds.file import FeedFile
 from ekwscraper.reading.feeds.formats import header_key, parse_xml, root_name
 from ekwscraper.reading.feeds.json_rows import is_json_lines
+from ekwscraper.reading.feeds.names import named, prices, recognised
 from ekwscraper.reading.outcome import Refusal
 
 Flat = dict[str, Any]
 
 SAMPLE_ROWS = 1000
 _USUAL_ITEMS = {"rss": "item", "feed": "entry"}
-_START, _TRIED_ROWS, _TRIED_NAMES = 2**21, 30, 20
+_START, _TRIED_NAMES = 2**21, 20
 _NUMBER = re.compile(r"[\d .,-]+")
 _DISTINGUISHING = ("name", "type", "code", "lang", "xml:lang", "currency")
 
@@ -80,7 +80,10 @@ def sample_of(file: FeedFile, examples: Mapping[str, str]) -> FeedSample:
         shown = sum(bool(sample.places_of(example)) for example in examples.values())
         # A list within a thing that has a price holds variants. One within a category does not.
         is_product = bool(prices(filter(is_the_parents, sample.places)))
-        return shown, recognised(sample.places), is_product, not sample.variants, len(sample.rows)
+        # Sizes have names too, but few.
+        titles = ({*map(as_text, sample.values(p))} for p in named("title", sample.places))
+        known = recognised(sample.places) + any(5 * len(one) > len(sample.rows) for one in titles)
+        return shown, known, is_product, not sample.variants, len(sample.rows)
 
     return max(found, key=worth)
 
@@ -106,7 +109,7 @@ def _lists(file: FeedFile) -> Iterator[FeedSample]:
         with suppress(Refusal):  # The start of a large file ends anywhere.
             for row in islice(FeedFile(BytesIO(start.encode()), "utf-8").items(each), SAMPLE_ROWS):
                 rows += [] if row.flaw else [row.value]
-        yield from (_json_samples if file.format == "json" else _xml_samples)(rows, each)
+        yield from (json_samples if file.format == "json" else _xml_samples)(rows, each)
 
 
 def _element_names(xml: str) -> Sequence[str]:
@@ -132,7 +135,7 @@ def _xml_samples(rows: list[Any], each: str | None) -> Iterator[FeedSample]:
         with suppress(ValueError):
             items.append(parse_xml(row))
     yield FeedSample("xpath", [dict(xml_values(item)) for item in items], each)
-    inner = (path for item in items[:_TRIED_ROWS] for path in _repeated(item))
+    inner = (path for item in items for path in _repeated(item))
     for path in dict.fromkeys(inner if len(items) > 1 else ()):
         up = "../" * len(path.split("/"))
         flat = [
@@ -199,7 +202,7 @@ def _list_keys(start: str) -> list[str | None]:
     return list(keys)[:_TRIED_NAMES]
 
 
-def _json_samples(rows: list[Any], each: str | None) -> Iterator[FeedSample]:
+def json_samples(rows: list[Any], each: str | None) -> Iterator[FeedSample]:
     items = [row for row in rows if isinstance(row, dict)]
     yield FeedSample("json", [dict(json_values(item)) for item in items], each)
     lists = (key for item in items for key, v in item.items() if isinstance(v, list) and v)

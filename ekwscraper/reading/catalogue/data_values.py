@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from lxml import etree
 
 from ekwscraper.messages import N_, Message
+from ekwscraper.reading import values
 from ekwscraper.reading.catalogue.data import ExactNumber, held
 from ekwscraper.reading.catalogue.fields import NUMBERS, FieldSpec, Value, plain
 from ekwscraper.reading.catalogue.markup import unescaped
@@ -32,6 +33,7 @@ _SHORTENED_CODE = re.compile(r"\d[.,]\d+E\+\d\d")
 _COUNT = re.compile(
     r"(?:>=? ?|≥ ?|ponad |powyżej |over )?(-?\d[\d ]*(?:[.,]\d+)?) ?(?:\+|szt\.?|pcs)?"
 )
+_MOST_ROUNDING = Decimal("0.01")
 _YES = dict.fromkeys(("true", "yes", "y", "tak", "t", "prawda", "ja", "wahr", "jest"), True)
 _NO = dict.fromkeys(("false", "no", "n", "nie", "fałsz", "nein", "falsch", "brak"), False)
 _STATES = {state.casefold(): is_in for state, is_in in IN_MARKUP.items()}
@@ -86,7 +88,8 @@ def _has_children(match: Match) -> bool:
 
 def boolean(text: str) -> bool:
     """Yes or no, a statement on stock, or a count, which is true above zero. Raises Refusal."""
-    if count := _COUNT.fullmatch(word := plain(text)):
+    # In some systems -1 is a stock without a limit.
+    if (word := plain(text)) != "-1" and (count := _COUNT.fullmatch(word)):
         return Decimal(count[1].replace(" ", "").replace(",", ".")) > 0 or word.startswith(">")
     said = _FLAGS.get(re.sub(r"^https?://schema\.org/|[ _-]", "", word))
     if said is None and (said := says_in_stock(text)) is None:
@@ -95,13 +98,21 @@ def boolean(text: str) -> bool:
     return said
 
 
-def sale_price(spec: FieldSpec, beside: Neighbour, moment: datetime) -> Match | None:
+def sale_price(spec: FieldSpec, beside: Neighbour, moment: datetime, locale: str) -> Match | None:
     """The price of a sale that is on at that moment. Raises Refusal."""
     sale = beside(spec.sale) if spec.sale else None
     if sale is None or _NO_SALE.fullmatch(sale.text):
         return None
-    dates = beside(spec.sale_dates) if spec.sale_dates else None
-    return sale if dates is None or _is_during(dates.text, moment) else None
+    places = spec.sale_dates, spec.sale_start, spec.sale_end
+    dates, start, end = (beside(place) if place else None for place in places)
+    today = moment.date().isoformat()
+    is_early = start and _day(start.text, locale) > today
+    is_late = end and _day(end.text, locale) < today
+    return None if is_early or is_late or (dates and not _is_during(dates.text, moment)) else sale
+
+
+def _day(text: str, locale: str) -> str:
+    return text[:10] if re.match(r"\d{4}-\d\d-\d\d", text) else values.date(text, locale)
 
 
 def amount(price: Match, spec: FieldSpec, beside: Neighbour, code: str) -> Match:
@@ -123,7 +134,11 @@ def amount(price: Match, spec: FieldSpec, beside: Neighbour, code: str) -> Match
         return _exact(price, Decimal(price.text).scaleb(-int(digits)))
     if spec.round and re.fullmatch(r"\d{1,18}\.\d+", price.text) and _is_machine_written(price):
         cent = Decimal(1).scaleb(-currencies.decimals(code))
-        return _exact(price, Decimal(price.text).quantize(cent, ROUND_HALF_UP))
+        rounded = (exact := Decimal(price.text)).quantize(cent, ROUND_HALF_UP)
+        if abs(rounded - exact) > exact * _MOST_ROUNDING:
+            template = N_("Rounding {text} changes it by over 1%. Read such prices as a decimal.")
+            raise implausible("rounding", Message(template, text=quoted(price.text)))
+        return _exact(price, rounded)
     return price
 
 

@@ -11,6 +11,7 @@ from ekwscraper.reading.catalogue import contract
 from ekwscraper.reading.catalogue.contract import failure, not_the_page, unmet_term
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.data import content, is_data
+from ekwscraper.reading.catalogue.data_guard import guard_data
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
 from ekwscraper.reading.catalogue.document import Document, placed
 from ekwscraper.reading.catalogue.extract import Extraction
@@ -88,7 +89,8 @@ class Examiner:
             found = self._listing(listing, document)
         else:
             found = self._records(document)
-            if found.flaws and not self._shows_its_fields(document):
+            is_in_json = found.values_read and is_data(found.rows[0][0].scope)
+            if found.flaws and not (is_in_json or self._shows_its_fields(document)):
                 found = self._without_fields(found, listing)
         if found.failure:
             return found
@@ -184,6 +186,8 @@ class Examiner:
                 row = Extraction(converter, layout, scope, place, variant)
                 if not document.format:
                     guard(row)
+                if is_data(scope):
+                    guard_data(row)
                 found.rows.append((row, self._validated(row)))
             found.items.append(self._identity(item, found.rows[first][0]) if layout.each else "")
         return found

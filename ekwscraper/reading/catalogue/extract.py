@@ -158,7 +158,8 @@ class Extraction:
             self._check_label(spec, match, "", scope)
         currency = self.definition.currency_of(spec)
         price = self.converter.one(amount(match, spec, neighbour, currency), spec)
-        if (reduced := sale_price(spec, neighbour, self.document.page.time)) is None:
+        locale = self.definition.locale_of(spec) or values.MACHINE
+        if (reduced := sale_price(spec, neighbour, self.document.page.time, locale)) is None:
             return price
         sale = self.converter.one(amount(reduced, spec, neighbour, currency), spec)
         if isinstance(sale, Decimal) and isinstance(price, Decimal) and sale > price > 0:

@@ -1,6 +1,7 @@
 """A definition's `feed`: the whole catalogue in one XML, JSON, CSV or workbook file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import islice
@@ -10,6 +11,7 @@ from typing import IO
 from ekwscraper.messages import N_, Message
 from ekwscraper.reading import blocks
 from ekwscraper.reading.catalogue.definition import CatalogueDefinition
+from ekwscraper.reading.feeds import names
 from ekwscraper.reading.feeds.file import FeedFile
 from ekwscraper.reading.feeds.formats import header_key
 from ekwscraper.reading.feeds.part import FeedPart
@@ -37,12 +39,12 @@ def feed_parts(file: FeedFile, definition: CatalogueDefinition) -> Iterator[Feed
     parts: Iterator[FeedPart]
     if file.format == "table":
         wanted = set(map(header_key, definition.page.columns))
-        tables = file.tables(lambda names: len(wanted & names), definition.feed.sheets)
-        # Other sheets may hold notes. One with most of the columns has renamed the rest.
-        ours = [table for table in tables if 2 * table.score > len(wanted)]
+        tables = file.tables(lambda found: len(wanted & found), definition.feed.sheets)
+        # Other sheets may hold notes. One that lists products under other headers must fail.
+        ours = [t for t in tables if 2 * t.score > len(wanted) or _lists_products(t.header)]
         best = sorted(tables, key=lambda table: -table.score)[:1]
         chosen = tables if definition.feed.sheets else ours or best
-        parts = (part for table in chosen for part in file.parts(table.rows, table.header))
+        parts = (part for table in chosen for part in file.parts(table.rows, table))
     else:
         parts = file.parts(file.items(definition.feed.each))
     if (first := next(parts, None)) is None:
@@ -53,6 +55,10 @@ def feed_parts(file: FeedFile, definition: CatalogueDefinition) -> Iterator[Feed
         raise changed("empty_feed", message)
     yield first
     yield from parts
+
+
+def _lists_products(header: list[str]) -> bool:
+    return bool(names.prices(header) and names.named("sku", header))
 
 
 def _check_format(file: FeedFile, definition: CatalogueDefinition) -> None:
@@ -92,7 +98,9 @@ def first_rows(content: IO[bytes], definition: CatalogueDefinition) -> FeedPart:
     file = FeedFile(content, definition.encoding, definition.locale)
     parts = feed_parts(file, definition)
     first, *rest = islice(parts, TRIAL_PARTS)
-    alike = [part for part in (first, *rest) if part.header == first.header]
+    alike = [
+        part for part in (first, *rest) if (part.header, part.above) == (first.header, first.above)
+    ]
     is_start = len(alike) <= len(rest) or next(parts, None) is not None
     rows = [row for part in alike for row in part.rows]
-    return FeedPart(first.format, rows, first.header, is_start=is_start)
+    return replace(first, rows=rows, file="", is_start=is_start)

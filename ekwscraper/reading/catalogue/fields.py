@@ -21,7 +21,15 @@ Type = Literal[
 NUMBERS = ("integer", "decimal", "money")
 LOCATORS = ("css", "xpath", "schema_", "json_", "column", "url", "table", "each")
 
-_PRICE_IN_DATA = {"minor_units", "currency_in", "sale", "sale_dates", "round"}
+_PRICE_IN_DATA = {
+    "minor_units",
+    "currency_in",
+    "sale",
+    "sale_dates",
+    "sale_start",
+    "sale_end",
+    "round",
+}
 _PATH = re.compile(r"(?:[A-Z]\w*\.)?[a-z]\w*(?:\.\w+)*")
 
 
@@ -257,6 +265,10 @@ class FieldSpec(Place, Value):
     """The place in the data of a price that replaces this one, wherever there is one."""
     sale_dates: str | None = None
     """The place of the interval, START/END in ISO 8601, outside which `sale` does not apply."""
+    sale_start: str | None = None
+    """The place of the sale's first day, where that stands by itself."""
+    sale_end: str | None = None
+    """The place of the sale's last day."""
     round: bool = False
     """Round a number of the data, such as a formula's result, to the currency's decimals."""
 
@@ -290,8 +302,8 @@ class FieldSpec(Place, Value):
         is_data = self.xpath or self.json_ or self.column or "::json(" in (self.css or "")
         if options and not (self.kind == "money" and self.shape == "one" and is_data):
             raise ValueError(f"{min(options)} is for one amount of money in JSON, XML or a column.")
-        if self.sale_dates and not self.sale:
-            raise ValueError("sale_dates needs sale.")
+        if not self.sale and (dated := options & {"sale_dates", "sale_start", "sale_end"}):
+            raise ValueError(f"{min(dated)} needs sale.")
         for place in self.companion_places:
             check_selector(self.beside(place))
         return self
@@ -299,7 +311,7 @@ class FieldSpec(Place, Value):
     @cached_property
     def companion_places(self) -> list[str]:
         places = (self.minor_units, self.currency_in, self.sale, self.sale_dates)
-        return [place for place in places if isinstance(place, str)]
+        return [p for p in (*places, self.sale_start, self.sale_end) if isinstance(p, str)]
 
     @cached_property
     def shape(self) -> Literal["one", "list", "pairs", "rows"]:

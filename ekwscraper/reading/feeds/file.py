@@ -6,6 +6,7 @@ import io
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from typing import IO, cast
@@ -105,10 +106,11 @@ class FeedFile:
             else:
                 yield from json_lines(text) if is_lines and not each else json_rows(text, each)
 
-    def parts(self, rows: Iterable[FeedRow], header: Iterable[str] = ()) -> Iterator[FeedPart]:
+    def parts(self, rows: Iterable[FeedRow], table: Table | None = None) -> Iterator[FeedPart]:
         assert self.format
         batch: list[FeedRow] = []
-        size, digest, names = 0, self.digest, list(header)
+        size, empty = 0, FeedPart(self.format, [], file=self.digest)
+        empty = replace(empty, header=table.header, above=table.above) if table else empty
         for count, row in enumerate(rows, 1):
             if count > MAX_FEED_ROWS:
                 raise damaged(
@@ -120,10 +122,10 @@ class FeedFile:
                 )
             batch.append(row)
             if len(batch) == PART_ROWS or (size := size + length) >= PART_BYTES:
-                yield FeedPart(self.format, batch, names, digest)
+                yield replace(empty, rows=batch)
                 batch, size = [], 0
         if batch:
-            yield FeedPart(self.format, batch, names, digest)
+            yield replace(empty, rows=batch)
 
     @property
     def digest(self) -> str:

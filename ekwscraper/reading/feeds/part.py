@@ -36,6 +36,8 @@ class FeedPart:
     """The hash of the whole file, so that an unchanged row in a new file is new evidence."""
     is_start: bool = False
     """It stands for a longer feed, in a trial."""
+    above: list[str] = field(default_factory=list)
+    """The text over a table's header, which may say what its prices are."""
 
     def as_page(self, origin: RawPage) -> RawPage:
         """One row a line. `origin` says where and when the feed arrived."""

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime, time
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, zip_longest
 from typing import IO, NamedTuple
 
 from python_calamine import CellError
@@ -23,6 +23,8 @@ HeaderScore = Callable[[set[str]], int]
 _HEAD_ROWS = 50
 _TELLING_ROWS, _MOST_WORDINGS, _SHORTEST_CODE = 8, 20, 8
 _TOTAL = re.compile(r"(?:grand |sub)?total|sum[am]?e?|razem|łącznie|ogółem|gesamt")
+_TAX = re.compile("net(?:to)?|gross|brutto", re.IGNORECASE)
+_SECTION_NUMBER = re.compile(r"[IVX]{1,5}\.?|\d\d?\.")
 _CODE = re.compile(r"\S*\d\S*")
 _AMOUNT = re.compile(r"\W?[\d\s.,]+\D{0,4}")
 _UNIT = re.compile(r"\D{0,5}|[(\[].*[)\]]")
@@ -34,7 +36,7 @@ class Table(NamedTuple):
     score: int
     rows: Iterator[FeedRow]
     above: list[str]
-    """The text over the header."""
+    """The text over the header, and the units under it."""
 
 
 class CsvLines:
@@ -107,12 +109,23 @@ def table_of(lines: Iterable[FeedRow], score: HeaderScore) -> Table | None:
     top = max(head, key=rank)
     at = head.index(top)
     header, body = [str(cell) for cell in top.value], head[at + 1 :]
+    above = [str(cell) for row in head[:at] for cell in _filled(row)]
+    if body and all(_TAX.fullmatch(str(cell)) for cell in _filled(body[0])):
+        header = _merged(header, body.pop(0))
     if body and _is_of_units(body[0]):
-        del body[0]
+        above += map(str, _filled(body.pop(0)))
     widths = Counter(len(row.value) for row in body if len(row.value) >= len(header))
     width = min(widths, key=lambda n: (-widths[n], n), default=len(header))
-    above = [str(cell) for row in head[:at] for cell in _filled(row)]
     return Table(header, rank(top)[0], _records(chain(body, rows), header, width), above)
+
+
+def _merged(header: list[str], below: FeedRow) -> list[str]:
+    """One cell "Price" may span the two cells "net" and "gross" below it."""
+    merged, upper = [], ""
+    for own, lower in zip_longest(header, below.value, fillvalue=""):
+        upper = own or upper
+        merged.append(f"{upper} {lower}" if lower else own)
+    return merged
 
 
 class LastColumn:
@@ -201,13 +214,16 @@ def _is_furniture(row: FeedRow, names: list[str]) -> bool:
     label = header_key(first)
     if not rest:
         return len(names) - names.count("") > 2 and not _CODE.fullmatch(label)
+    if len(rest) == 1 and _SECTION_NUMBER.fullmatch(str(first)):
+        return len(names) - names.count("") > 2
     if _TOTAL.fullmatch(label):
         return len(rest) + 1 < len(names) and all(_AMOUNT.fullmatch(str(cell)) for cell in rest)
     return label in names and [*map(header_key, row.value)] == names
 
 
 def _is_of_units(row: FeedRow) -> bool:
-    return all(_UNIT.fullmatch(str(cell)) for cell in row.value) and "" in row.value
+    has_no_code = not str(row.value[0])[:1].isalnum()
+    return has_no_code and all(_UNIT.fullmatch(str(cell)) for cell in row.value) and "" in row.value
 
 
 def _filled(row: FeedRow) -> list[object]:

@@ -16,6 +16,7 @@ from ekwscraper.reading.catalogue.keys import key_of
 from ekwscraper.reading.catalogue.nodes import Node
 from ekwscraper.reading.catalogue.sections import Alternative
 from ekwscraper.reading.catalogue.source import main_page
+from ekwscraper.reading.feeds import names
 from ekwscraper.recovery.repair.evidence import MIN_PAGES, RefusedSubject, SelectorChange, Unproven
 
 Place = dict[str, str]
@@ -32,14 +33,18 @@ def derive_places(source: Catalogue, sample: RefusedSubject) -> SelectorChange:
         moved[name] = rows.best(name, partial(_known_codes, codes))
     key_columns = (rows.values(name, moved.get(name)) for name in definition.key)
     keys = [key_of(parts) for parts in zip(*key_columns, strict=True)]
+    unproven = {}
     for name in (name for name in definition.page.fields if name not in moved and rows.lacks(name)):
         published = [known.get(key, {}).get(name) for key in keys]
         if any(value is not None for value in published):
-            moved[name] = rows.best(name, partial(_agreements, published))
-    if not moved:
+            try:
+                moved[name] = rows.best(name, partial(_agreements, published))
+            except Unproven as failure:
+                unproven[name] = str(failure)
+    if not (moved or unproven):
         raise Unproven("No field of the data has moved.")
     notes = [f"{name} is now at {', '.join(place.values())}." for name, place in moved.items()]
-    return SelectorChange(layout={"fields": moved}, notes=notes)
+    return SelectorChange({"fields": moved} if moved else {}, notes=notes, unproven=unproven)
 
 
 def _known_codes(codes: set[Any], values: Sequence[Any]) -> int:
@@ -82,6 +87,10 @@ class _Rows:
         if len(scored) > 1 and scored[1][0] == scored[0][0]:
             rivals = " and ".join(place[0][1] for _, place in scored[:2])
             raise Unproven(f"Both {rivals} hold the published values of {name}.")
+        spec, ((_, found),) = self._layout.fields[name], scored[0][1]
+        old = spec.column or spec.json_ or spec.xpath or ""
+        if spec.kind == "money" and not names.is_the_same_price(old, found):
+            raise Unproven(f"{found} holds the published values, but names another amount.")
         return dict(scored[0][1])
 
     def _places(self, scope: Node) -> list[Place]:

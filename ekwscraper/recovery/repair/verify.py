@@ -59,7 +59,11 @@ def verify_in_part(
     """
     names, pairs = {name.partition(".")[0] for name in unproven}, []
     for sample in samples:
-        for row, _ in new.examine(main_page(sample.now)).rows:
+        found = new.examine(main_page(sample.now))
+        # A table that lacks a column gives no rows at all. Each new column has its own proof.
+        if found.document.part and any(v.check == "columns" for v in found.violations):
+            return
+        for row, _ in found.rows:
             failing = {violation.field.partition(".")[0] for violation in row.violations}
             read = {n: v for n, v in to_jsonable_python(row.values).items() if n not in names}
             key = key_of(read.get(name) for name in new.definition.key)
