@@ -167,6 +167,12 @@ def test_markup_is_not_contradicted_by_harmless_words(shown):
     assert value(MARKED_UP, f"<p>{shown}</p><p>Filter £5.00</p>{markup()}") == ["22.50"]
 
 
+def test_a_marked_up_price_that_the_page_shows_net_must_be_declared_so():
+    html = f"<p>£22.50 <i class=tax>ex VAT</i></p>{markup()}"
+    assert value(MARKED_UP, html) == "price_label implausible_values"
+    assert value("{schema: offers.price, type: money, tax: net, label: .tax}", html) == ["22.50"]
+
+
 def test_the_higher_of_two_unexplained_prices_is_not_taken_from_markup():
     html = "<p><span class=x1>£22.50</span> <span class=x2>£18.00</span></p>"
     assert value(MARKED_UP, html + markup("22.50")) == CONTRADICTED

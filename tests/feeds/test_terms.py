@@ -28,6 +28,15 @@ def published(supplier, content):
     [
         (price_list(title="Kurs EUR 4,30. Ceny w PLN"), {"currency": "PLN"}),
         (price_list(title="Dostawa gratis od 100 €"), {"currency": "PLN"}),
+        (price_list(title="EUR-POL, konto EUR: PL61"), {"currency": "PLN"}),
+        (price_list(title="Cennik 01.01.2027;EUR"), {"currency": "EUR"}),
+        (price_list("Kod;Nazwa;Cena EUR 2027"), {"currency": "EUR"}),
+        (price_list(f"{PLAIN};Kaucja\n;;;[EUR]", ";1"), {"currency": "PLN"}),
+        (price_list(f"{PLAIN};Promocja netto %", ";5"), {"price": "10.50"}),
+        (price_list(f"{PLAIN};Promocja netto;Promocja do", ";9,{};0000-00-00"), {"price": "9.10"}),
+        (price_list("Kod;Nazwa;Cena brutto;Cena po rabacie netto", ";7,{}"), {"price_tax": "net"}),
+        (price_list(f"{PLAIN};Stan", ";-1"), {"in_stock": None}),
+        (price_list(f"{PLAIN};Cena brutto\n;;[EUR];[PLN]", ";5{},00"), {"currency": "PLN"}),
         (price_list(f"{PLAIN}\n;;[EUR]"), {"currency": "EUR"}),
         (price_list(f"{PLAIN} za 100 szt."), {"price_unit": "100 szt."}),
         (price_list(f"{PLAIN} opak.;Cena netto szt.", ";0,{}"), {"price": "0.10"}),
@@ -44,6 +53,14 @@ def test_the_first_list_is_read_on_its_own_terms(supplier, content, expected):
     assert all(record["sku"] != "II" for record in supplier.records)
 
 
+@pytest.mark.parametrize(
+    "title", ["Ceny ważne od 01/2027", "Ceny z VAT-em\nDostawa od 500 zł netto", "Terms: net 30"]
+)
+def test_small_print_gives_no_unit_and_no_net_price(supplier, title):
+    record = published(supplier, price_list("Kod;Nazwa;Cena", title=title))
+    assert "price_unit" not in record and record.get("price_tax") != "net"
+
+
 def test_a_purchase_price_is_not_the_net_twin_of_a_retail_price(supplier):
     content = price_list("Kod;Nazwa;Cena zakupu netto;Cena detaliczna brutto", ";9{},00")
     assert "net_price" not in published(supplier, content)
@@ -53,7 +70,7 @@ def test_three_decimals_are_not_taken_for_thousands(supplier):
     content = b"SKU;Name;Price PLN\nA1;Rivet;1,125\nA2;Nut;2,250\n"
     with pytest.raises(UserError, match="--locale"):
         supplier.draft(content)
-    supplier.draft(content := content + b"A3;Pin;0,035\n")
+    supplier.draft(content := content + b"A3;Pin;0,035\nA4;Tack;0,014\n")
     supplier.bring(content)
     assert supplier.records == []
 

@@ -11,7 +11,7 @@ from ekwscraper.authoring.notation import amounts_in
 from ekwscraper.authoring.product import Spec
 from ekwscraper.errors import UserError
 from ekwscraper.reading.catalogue.data_values import boolean
-from ekwscraper.reading.feeds import names
+from ekwscraper.reading.feeds import names, terms
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.values import currencies
 from ekwscraper.reading.values.numbers import NUMERAL
@@ -47,6 +47,9 @@ class FieldFinder:
             # A sale may be stated for the net price only. The gross one is then a former price.
             if name == "price" and places and not self._sale(places[0]):
                 places.sort(key=lambda place: names.is_sale(place) or not self._sale(place))
+                # A discounted price in every row needs no other beside it.
+                whole = [p for p in filter(names.is_sale, places) if self._is_always_filled(p)]
+                places = places if self._sale(places[0]) else whole or places
             if places:
                 fields[name] = self.spec(name, places[0])
         ids = [place for place in names.named("sku", self.places) if self.is_unique(place)]
@@ -78,6 +81,9 @@ class FieldFinder:
             spec |= self._money(place, name == "price")
         elif name == "in_stock":
             spec["type"] = "boolean"
+            if {text for text in map(as_text, values) if text.startswith("-")} == {"-1"}:
+                spec["values"] = {"-1": None}
+                self.notes.append(f"{place} has -1, which may mean no limit. It is read as null.")
         elif name == "url":
             spec["type"] = "url"
         elif not IDENTIFIER.search(name) and all(type(value) in (int, float) for value in values):
@@ -106,6 +112,9 @@ class FieldFinder:
             self.notes.append("The feed names no currency. PLN is assumed, since it is in Polish.")
         elif not currency:
             raise UserError("The feed does not name its currency. Add it, as in --currency EUR.")
+        is_dated = money[0].keys() & {"sale_start", "sale_end"}
+        if is_dated and locale == "en_US" and currency != "USD" and "locale" not in given:
+            locale = "en_GB"  # It writes numbers alike, but the day before the month.
         return {"locale": locale, "currency": currency or "PLN"}
 
     def _currency(self, price: Spec, texts: list[str], locale: str) -> str | None:
@@ -114,7 +123,7 @@ class FieldFinder:
         signs = [
             *(sign for sign, _ in Counter(map(str, stated)).most_common(1)),
             *(sign for sign, _ in Counter(_SIGN.findall(" ".join(texts))).most_common(1)),
-            *names.terms_of(self.place_of(price), " ".join(self.sample.above)).signs,
+            *self._terms(self.place_of(price)).signs,
         ]
         for sign in signs:
             code = sign.upper() if sign.upper() in currencies.codes() else None
@@ -123,9 +132,16 @@ class FieldFinder:
                 return code
         return None
 
+    def _terms(self, place: str) -> terms.Terms:
+        return terms.of_header(place).over(terms.of_title(*self.sample.above))
+
     def _length(self, place: str) -> int:
         is_a_title = not re.search("description$|opis", names.words_of(place))
         return is_a_title * sum(len(as_text(value)) for value in self.sample.values(place))
+
+    def _is_always_filled(self, place: str) -> bool:
+        texts = map(as_text, self.sample.values(place))
+        return sum(bool(re.search("[1-9]", text)) for text in texts) == len(self.sample.rows)
 
     def _holds_codes(self, place: str) -> bool:
         return all(re.fullmatch(r"\S*\d\S*", as_text(value)) for value in self.sample.values(place))
@@ -146,8 +162,8 @@ class FieldFinder:
     def _money(self, place: str, is_the_price: bool) -> Spec:
         spec: Spec = {"type": "money"}
         values = self.sample.values(place)
-        terms = names.terms_of(place, " ".join(self.sample.above) if is_the_price else "")
-        spec |= {name: said for name, said in (("tax", terms.tax), ("unit", terms.unit)) if said}
+        said = self._terms(place) if is_the_price else terms.of_header(place)
+        spec |= {name: text for name, text in (("tax", said.tax), ("unit", said.unit)) if text}
         if is_the_price and (empty := len(self.sample.rows) - len(values)):
             self.notes.append(f"{place} is empty in {empty} of the first rows. They get no price.")
         if re.search("cents|grosz|minor", names.words_of(place)):
@@ -198,10 +214,10 @@ def _locale(prices: list[str], is_polish: bool) -> str:
     # Three digits are decimals only after 0, or after more digits than a group has.
     decimals = r"([.,])(?:\d\d?|\d{4,})(?![\d.,])|(?:\b0|\d{4})([.,])\d{3}(?![\d.,])"
     points = Counter(a or b for text in prices for a, b in re.findall(decimals, text))
-    unsettled = next((text for text in prices if re.search(r"\d[.,]\d{3}\b", text)), None)
-    if unsettled and not points:
+    unsettled = [text for text in prices if re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text)]
+    if len(unsettled) > points.total():
         raise UserError(
-            f"The price {unsettled} may have three decimals, or be thousands. Say how the list "
+            f"The price {unsettled[0]} may have three decimals, or be thousands. Say how the list "
             "writes numbers, as in --locale pl_PL or --locale en_US."
         )
     if any(re.search(r"\d\.\d{3},\d", text) for text in prices):

@@ -14,7 +14,7 @@ from ekwscraper.reading.catalogue.data import PARENT, TableRow, held
 from ekwscraper.reading.catalogue.extract import Extraction
 from ekwscraper.reading.catalogue.fields import FieldSpec, plain
 from ekwscraper.reading.catalogue.selector import select
-from ekwscraper.reading.feeds import names
+from ekwscraper.reading.feeds import names, terms
 from ekwscraper.reading.outcome import Refusal
 from ekwscraper.reading.refusals import changed, foreign, implausible, quoted
 from ekwscraper.reading.values import currencies
@@ -25,7 +25,11 @@ _SALE = N_(
     "it in ignore_text."
 )
 _CURRENCY = N_("{place} says {text}, not {code}. If it is not the price's, list it in ignore_text.")
-_TERMS = N_("The list says {text}, which does not fit the price's {option}.")
+_TERMS = N_(
+    "The list's header or title says {text}, which does not fit the price's {option}. If it is "
+    "about something else, list its words in ignore_text."
+)
+_AMOUNT = re.compile(rf"\D{{0,4}}({NUMERAL.pattern})(?![\d.,]| ?%)")
 
 
 def guard_data(row: Extraction) -> None:
@@ -47,29 +51,44 @@ def guard_data(row: Extraction) -> None:
 
 def _check_headings(row: Extraction, spec: FieldSpec) -> None:
     """The price's own name has the last word. A title over the table says the rest."""
-    part, currency = row.document.part, row.definition.currency_of(spec)
-    own = spec.column or spec.json_ or spec.xpath or ""
-    titles = [
-        text for text in (part.above if part else ()) if plain(text) not in row.layout.ignored
-    ]
-    said = names.terms_of(own, " ".join(titles))
-    if said.signs and not any(currencies.stands_for(sign, currency, "en") for sign in said.signs):
-        raise foreign("currency", Message(_TERMS, text=quoted(said.signs[0]), option="currency"))
-    # Whoever names the column "Net price" knows what it holds, but a title may be new.
-    named = names.terms_of(own)
-    for option, declared, stated, is_known in (
-        ("tax", spec.tax, said.tax, named.tax or said.tax == "gross"),
-        ("unit", spec.unit, said.unit, named.unit),
-    ):
-        if stated and plain(stated) != plain(declared or "") and (declared or not is_known):
-            raise implausible("price_label", Message(_TERMS, text=quoted(stated), option=option))
+    part, ignored = row.document.part, row.layout.ignored
+    title = [line for line in (part.above if part else ()) if not _holds_any(line, ignored)]
+    general = terms.of_title(*title)
+    for name in filter(None, (spec.place_in_data, spec.sale)):
+        own = terms.Terms() if plain(name) in ignored else terms.of_header(name)
+        said = own.over(general)
+        currency = row.definition.currency_of(spec)
+        is_foreign = not any(currencies.stands_for(sign, currency, "en") for sign in said.signs)
+        if said.signs and is_foreign and not _names_its_currency(row, spec):
+            raise foreign("currency", _unfit(said.signs[0], "currency"))
+        # Whoever picks the column "Net price" knows what it holds, but a title may be new.
+        is_chosen = name == spec.place_in_data
+        usual_tax = spec.tax or (is_chosen and own.tax) or "gross"
+        if said.tax and said.tax != usual_tax:
+            raise implausible("price_label", _unfit(said.tax, "tax"))
+        usual_unit = spec.unit or (own.unit if is_chosen else None)
+        if (said.unit or said.is_per_piece) and not terms.is_same_unit(said.unit, usual_unit):
+            raise implausible("price_label", _unfit(said.unit or "1", "unit"))
+
+
+def _holds_any(line: str, phrases: frozenset[str]) -> bool:
+    return any(phrase in plain(line) for phrase in phrases)
+
+
+def _names_its_currency(row: Extraction, spec: FieldSpec) -> bool:
+    texts = (match.text for match in select(spec.selector or "", row.scope))
+    return bool(spec.currency_in or re.search(currencies.sign_pattern(), " ".join(texts)))
+
+
+def _unfit(text: str, option: str) -> Message:
+    return Message(_TERMS, text=quoted(text), option=option)
 
 
 def _check_sale(row: Extraction, spec: FieldSpec, price: Decimal, place: str, text: str) -> None:
-    numerals = NUMERAL.findall(text)
-    if len(numerals) != 1:
+    if not (found := _AMOUNT.match(text)):
         return
-    sale = Decimal(text) if re.fullmatch(r"\d+\.\d{4,}", text) else value_of(numerals[0])
+    is_a_result = re.fullmatch(r"\d+\.\d{4,}", found[1])  # of a formula
+    sale = Decimal(found[1]) if is_a_result else value_of(found[1])
     if spec.minor_units is not None:
         sale = sale.scaleb(-currencies.decimals(row.definition.currency_of(spec)))
     is_read = sale in row.values.values() or (

@@ -33,7 +33,7 @@ _SHORTENED_CODE = re.compile(r"\d[.,]\d+E\+\d\d")
 _COUNT = re.compile(
     r"(?:>=? ?|≥ ?|ponad |powyżej |over )?(-?\d[\d ]*(?:[.,]\d+)?) ?(?:\+|szt\.?|pcs)?"
 )
-_MOST_ROUNDING = Decimal("0.01")
+_MOST_ROUNDING = Decimal("0.05")
 _YES = dict.fromkeys(("true", "yes", "y", "tak", "t", "prawda", "ja", "wahr", "jest"), True)
 _NO = dict.fromkeys(("false", "no", "n", "nie", "fałsz", "nein", "falsch", "brak"), False)
 _STATES = {state.casefold(): is_in for state, is_in in IN_MARKUP.items()}
@@ -88,8 +88,7 @@ def _has_children(match: Match) -> bool:
 
 def boolean(text: str) -> bool:
     """Yes or no, a statement on stock, or a count, which is true above zero. Raises Refusal."""
-    # In some systems -1 is a stock without a limit.
-    if (word := plain(text)) != "-1" and (count := _COUNT.fullmatch(word)):
+    if count := _COUNT.fullmatch(word := plain(text)):
         return Decimal(count[1].replace(" ", "").replace(",", ".")) > 0 or word.startswith(">")
     said = _FLAGS.get(re.sub(r"^https?://schema\.org/|[ _-]", "", word))
     if said is None and (said := says_in_stock(text)) is None:
@@ -106,13 +105,17 @@ def sale_price(spec: FieldSpec, beside: Neighbour, moment: datetime, locale: str
     places = spec.sale_dates, spec.sale_start, spec.sale_end
     dates, start, end = (beside(place) if place else None for place in places)
     today = moment.date().isoformat()
-    is_early = start and _day(start.text, locale) > today
-    is_late = end and _day(end.text, locale) < today
-    return None if is_early or is_late or (dates and not _is_during(dates.text, moment)) else sale
+    first, last = (_day(one.text, locale) if one else None for one in (start, end))
+    is_on = (first or today) <= today <= (last or today)
+    return sale if is_on and (dates is None or _is_during(dates.text, moment)) else None
 
 
-def _day(text: str, locale: str) -> str:
-    return text[:10] if re.match(r"\d{4}-\d\d-\d\d", text) else values.date(text, locale)
+def _day(text: str, locale: str) -> str | None:
+    """None for a dash, for "while stocks last", and for MySQL's 0000-00-00. Raises Refusal."""
+    if not re.search("[1-9]", text):
+        return None
+    day = re.sub(r"[ T]\d\d?:\d\d.*", "", text)
+    return values.date(day, values.MACHINE if re.match(r"\d{4}-", day) else locale)
 
 
 def amount(price: Match, spec: FieldSpec, beside: Neighbour, code: str) -> Match:
@@ -136,7 +139,7 @@ def amount(price: Match, spec: FieldSpec, beside: Neighbour, code: str) -> Match
         cent = Decimal(1).scaleb(-currencies.decimals(code))
         rounded = (exact := Decimal(price.text)).quantize(cent, ROUND_HALF_UP)
         if abs(rounded - exact) > exact * _MOST_ROUNDING:
-            template = N_("Rounding {text} changes it by over 1%. Read such prices as a decimal.")
+            template = N_("Rounding {text} changes it by over 5%. Read such prices as a decimal.")
             raise implausible("rounding", Message(template, text=quoted(price.text)))
         return _exact(price, rounded)
     return price

@@ -234,6 +234,11 @@ class Place(Strict):
         """Whether it is in schema.org markup or in JSON, which no visitor sees."""
         return bool(self.schema_) or "::json(" in (self.selector or "")
 
+    @property
+    def place_in_data(self) -> str:
+        """As the feed names it."""
+        return self.column or self.json_ or self.xpath or ""
+
     def beside(self, place: str) -> str:
         """The selector for another place, which is written as this one is."""
         if self.json_ or self.column:

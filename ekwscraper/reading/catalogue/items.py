@@ -49,6 +49,9 @@ def feed_items(layout: Layout, document: Document, violations: list[Violation]) 
         shown = ", ".join(map(quoted, filter(None, part.header[:30])))
         template = N_("There is no column {column!r}. The columns are {shown}.")
         message = Message(template, column=lacking[0], shown=shown)
+        if part.rows[0].place.startswith("row "):
+            advice = Message("To leave this sheet out, name the others in feed.sheets.")
+            message = Message.join(" ", [message, advice])
         violations.append(placed(changed("columns", message), document, "header"))
         return
     for row in part.rows:

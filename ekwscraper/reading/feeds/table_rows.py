@@ -12,6 +12,7 @@ from python_calamine import CellError
 
 from ekwscraper.messages import Message
 from ekwscraper.reading.feeds.formats import header_key
+from ekwscraper.reading.feeds.names import prices, tax_of
 from ekwscraper.reading.feeds.part import FeedRow
 from ekwscraper.reading.limits import MAX_RECORD_BYTES
 from ekwscraper.reading.refusals import damaged
@@ -23,8 +24,7 @@ HeaderScore = Callable[[set[str]], int]
 _HEAD_ROWS = 50
 _TELLING_ROWS, _MOST_WORDINGS, _SHORTEST_CODE = 8, 20, 8
 _TOTAL = re.compile(r"(?:grand |sub)?total|sum[am]?e?|razem|łącznie|ogółem|gesamt")
-_TAX = re.compile("net(?:to)?|gross|brutto", re.IGNORECASE)
-_SECTION_NUMBER = re.compile(r"[IVX]{1,5}\.?|\d\d?\.")
+_SECTION = re.compile(r"[IVX]{1,5}\.? \D+")
 _CODE = re.compile(r"\S*\d\S*")
 _AMOUNT = re.compile(r"\W?[\d\s.,]+\D{0,4}")
 _UNIT = re.compile(r"\D{0,5}|[(\[].*[)\]]")
@@ -36,7 +36,7 @@ class Table(NamedTuple):
     score: int
     rows: Iterator[FeedRow]
     above: list[str]
-    """The text over the header, and the units under it."""
+    """The lines over the header, and the prices' units under it."""
 
 
 class CsvLines:
@@ -109,14 +109,23 @@ def table_of(lines: Iterable[FeedRow], score: HeaderScore) -> Table | None:
     top = max(head, key=rank)
     at = head.index(top)
     header, body = [str(cell) for cell in top.value], head[at + 1 :]
-    above = [str(cell) for row in head[:at] for cell in _filled(row)]
-    if body and all(_TAX.fullmatch(str(cell)) for cell in _filled(body[0])):
+    above, tiers = [" ".join(map(str, _filled(row))) for row in head[:at]], []
+    if body and all(str(cell).isalpha() and tax_of(str(cell)) for cell in _filled(body[0])):
+        tiers = [top.value, body[0].value]
         header = _merged(header, body.pop(0))
     if body and _is_of_units(body[0]):
-        above += map(str, _filled(body.pop(0)))
+        below = body.pop(0)
+        cells = zip(header, below.value, strict=False)
+        units = {str(unit) for name, unit in cells if unit and prices([name])}
+        # Where the prices' units differ, each must stay with its own column.
+        if len(units) > 1:
+            header = _merged(header, below)
+        else:
+            above += units
     widths = Counter(len(row.value) for row in body if len(row.value) >= len(header))
     width = min(widths, key=lambda n: (-widths[n], n), default=len(header))
-    return Table(header, rank(top)[0], _records(chain(body, rows), header, width), above)
+    rest = (row for row in chain(body, rows) if row.value not in tiers)
+    return Table(header, rank(top)[0], _records(rest, header, width), above)
 
 
 def _merged(header: list[str], below: FeedRow) -> list[str]:
@@ -214,7 +223,7 @@ def _is_furniture(row: FeedRow, names: list[str]) -> bool:
     label = header_key(first)
     if not rest:
         return len(names) - names.count("") > 2 and not _CODE.fullmatch(label)
-    if len(rest) == 1 and _SECTION_NUMBER.fullmatch(str(first)):
+    if len(rest) == 1 and _SECTION.fullmatch(f"{first} {rest[0]}") and str(rest[0]).isupper():
         return len(names) - names.count("") > 2
     if _TOTAL.fullmatch(label):
         return len(rest) + 1 < len(names) and all(_AMOUNT.fullmatch(str(cell)) for cell in rest)
@@ -222,8 +231,10 @@ def _is_furniture(row: FeedRow, names: list[str]) -> bool:
 
 
 def _is_of_units(row: FeedRow) -> bool:
-    has_no_code = not str(row.value[0])[:1].isalnum()
-    return has_no_code and all(_UNIT.fullmatch(str(cell)) for cell in row.value) and "" in row.value
+    """A product without a price may have short cells too, but starts with its code."""
+    cells = [str(cell) for cell in row.value]
+    has_no_code = not cells[0][:1].isalnum() or any(c.startswith(("[", "(")) for c in cells)
+    return has_no_code and all(map(_UNIT.fullmatch, cells)) and "" in cells
 
 
 def _filled(row: FeedRow) -> list[object]:

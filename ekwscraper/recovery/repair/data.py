@@ -11,12 +11,13 @@ from ekwscraper.reading.catalogue import Catalogue
 from ekwscraper.reading.catalogue.convert import Converter
 from ekwscraper.reading.catalogue.data import TableRow, held, is_xml
 from ekwscraper.reading.catalogue.extract import Extraction
+from ekwscraper.reading.catalogue.fields import FieldSpec
 from ekwscraper.reading.catalogue.items import feed_items, page_items, variants
 from ekwscraper.reading.catalogue.keys import key_of
 from ekwscraper.reading.catalogue.nodes import Node
 from ekwscraper.reading.catalogue.sections import Alternative
 from ekwscraper.reading.catalogue.source import main_page
-from ekwscraper.reading.feeds import names
+from ekwscraper.reading.feeds import names, terms
 from ekwscraper.recovery.repair.evidence import MIN_PAGES, RefusedSubject, SelectorChange, Unproven
 
 Place = dict[str, str]
@@ -55,6 +56,13 @@ def _agreements(published: Sequence[Any], values: Sequence[Any]) -> int:
     return sum(old is not None and old == new for old, new in zip(published, values, strict=True))
 
 
+def _is_the_same_price(spec: FieldSpec, place: str) -> bool:
+    was, now = terms.of_header(spec.place_in_data), terms.of_header(place)
+    is_retaxed = now.tax and now.tax != (spec.tax or was.tax or "gross")
+    is_repacked = (now.unit or was.unit) and not terms.is_same_unit(now.unit, spec.unit or was.unit)
+    return names.is_the_same_price(spec.place_in_data, place) and not (is_retaxed or is_repacked)
+
+
 class _Rows:
     def __init__(self, source: Catalogue, sample: RefusedSubject) -> None:
         document = source.examine(main_page(sample.now)).document
@@ -88,8 +96,7 @@ class _Rows:
             rivals = " and ".join(place[0][1] for _, place in scored[:2])
             raise Unproven(f"Both {rivals} hold the published values of {name}.")
         spec, ((_, found),) = self._layout.fields[name], scored[0][1]
-        old = spec.column or spec.json_ or spec.xpath or ""
-        if spec.kind == "money" and not names.is_the_same_price(old, found):
+        if spec.kind == "money" and not _is_the_same_price(spec, found):
             raise Unproven(f"{found} holds the published values, but names another amount.")
         return dict(scored[0][1])
 
