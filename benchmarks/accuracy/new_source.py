@@ -3,6 +3,7 @@
 Usage: python benchmarks/accuracy/new_source.py SAMPLES [products|examples|listings|bookshop|books]
 """
 
+import re
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -46,8 +47,9 @@ def held_back(files: list[str]) -> set[str]:
     return set(odd[-(len(files) // 2) :])
 
 
-def plainly(number: str) -> str:
-    return number.rstrip("0").rstrip(".") if "." in number else number
+def strictly(labelled: list[str]) -> set[Decimal]:
+    """The labels that are plain decimals. One such as 19,99 has no strict reading."""
+    return {Decimal(text) for text in labelled if re.fullmatch(r"\d+(?:\.\d+)?", text)}
 
 
 def score_product(file: Path, label: Any, examples: dict[str, str]) -> list[str]:
@@ -63,7 +65,7 @@ def score_product(file: Path, label: Any, examples: dict[str, str]) -> list[str]
     price, stock = fields.get("price"), fields.get("in_stock")
     is_right = price and Decimal(price) in right
     outcomes = ["record" if fields else "no record"]
-    if price and is_right and f"{Decimal(price).normalize():f}" not in map(plainly, label["price"]):
+    if price and is_right and (strict := strictly(label["price"])) and Decimal(price) not in strict:
         outcomes.append("price right, but not if the label is read as a decimal number")
     if price or label.get("price"):
         outcomes.append(f"price {'right' if is_right else 'WRONG' if price else 'none'}")
