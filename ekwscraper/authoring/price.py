@@ -57,9 +57,8 @@ class _PriceJudge:
         rivals = [value for value in points if points[value] > points[price] - _CLEAR_LEAD]
         if amount:
             rivals += self._box(amount).rivals(self._offered, self._stated)
-        if amount and price in self._stated:
-            beside = (one for one in self._box(amount).amounts if one in self._offered)
-            rivals += [one.value for one in beside if one.value in self._stated]
+        if amount and price in self._stated and not witnesses[price][_REPEATED]:
+            rivals += self._box(amount).other_offers(self._offered, self._stated)
         for first in self._offered[:1]:
             if first is amount or self._holds_its_own(first, points[first.value], price):
                 if self._box(first).is_a_range():
@@ -85,7 +84,7 @@ class _PriceJudge:
             # A script that holds many prices may hold any.
             found[_SCRIPTS] = (value in scripted) * (2 if len(scripted) < 30 else 1)
             found[_DESCRIPTION] = 2 * (value in self._page.advertised_prices)
-            found[_SUM] = 2 * self._box(amount).adds_up()
+            found[_SUM] = 2 * (amount is self._offered[0] and self._box(amount).adds_up())
             found[_DOUBTS] = -min(map(self._doubts, own[:2]))
         reach = NEAR if value in self._stated else _CLOSE
         others = (self._distance(one) for one in self._offered if one.value != value)
@@ -151,7 +150,8 @@ class _PriceJudge:
             return False
         # Its looks alone neither outweigh a doubt nor overrule what is stated.
         is_repeated = witnesses[_SCRIPTS] or witnesses[_DESCRIPTION] or witnesses[_SUM]
-        if (witnesses[_DOUBTS] and not is_repeated) or self._box(amount).looks_former():
+        box = self._box(amount)
+        if (witnesses[_DOUBTS] and not is_repeated) or box.looks_former() or box.is_too_low():
             return False
         is_contradicted = self._stated and not self._is_converted(amount)
         if is_contradicted and (witnesses[_DOUBTS] or not witnesses[_NAME]):
@@ -163,9 +163,8 @@ class _PriceJudge:
         return bool(witnesses[_PLACE] or witnesses[_BUTTON] or witnesses[_REPEATED])
 
     def _sold_out_at(self) -> int | None:
-        return next(
-            (one.start + len(one.text) for one in self._display.stock if not one.is_in), None
-        )
+        ends = (one.start + len(one.text) for one in self._display.stock if not one.is_in)
+        return next(ends, None)
 
     def _is_converted(self, amount: ShownAmount) -> bool:
         """The shop may show a visitor from abroad another currency than it states."""

@@ -55,6 +55,15 @@ class PriceBox:
         is_discounted = _PERCENTAGE.search(self._text, price.end, price.end + _SAME_LINES)
         return is_regular(price.before, ()) and bool(is_discounted)
 
+    def is_too_low(self) -> bool:
+        """So far below the amount before it, it is more likely the price of one of its pieces."""
+        price = self._price
+        return any(
+            other.start < price.start and price.value < _DEEPEST_CUT * other.value
+            for other in self.amounts
+            if other.kind in ("current", "former") and are_neighbours(other, price)
+        )
+
     def may_be_a_count(self) -> bool:
         """A bare whole number, where the prices have their signs."""
         is_bare = not self._price.sign and self._price.numeral.isdecimal()
@@ -62,9 +71,9 @@ class PriceBox:
 
     def adds_up(self) -> bool:
         """Whether it follows from a net amount, or from a former price and the saving on that."""
-        price, values = self._price, {other.value for other in self.amounts}
+        price, savings = self._price, {one.value for one in self.amounts if one.kind == "other"}
         return any(
-            self._is_cut(other, price) or other.value - price.value in values - {price.value}
+            self._is_cut(other, price) or other.value - price.value in savings
             if other.kind == "former"
             else other.is_net and not price.is_net and _differ_by_tax(other, price)
             for other in self.amounts
@@ -133,6 +142,8 @@ class PriceBox:
             is_the_plain_one = is_called_price(other.before, ()) and other in offered
             if is_the_plain_one and self.is_labelled():
                 return True
+            if price.before == other.before != "" and other in offered:  # a list of sellers
+                return price.value not in stated
             is_alike = other.kind == "current" and other.has_sign_of(price)
             is_beside = is_after_name(other.start) == is_after_name(price.start)
             if not (is_alike and is_beside and are_neighbours(price, other)):
@@ -146,6 +157,11 @@ class PriceBox:
             return is_in_play and self._could_be_replaced_by(other, stated)
 
         return [other.value for other in self.amounts if is_rival(other)]
+
+    def other_offers(self, offered: list[ShownAmount], stated: Container[Decimal]) -> list[Decimal]:
+        """The stated prices beside it, other than those for a quantity."""
+        beside = (other for other in self.amounts if other in offered and other.value in stated)
+        return [other.value for other in beside if not re.search(r"\d", other.before)]
 
     def _could_be_part_of(self, higher: ShownAmount, stated: Container[Decimal]) -> bool:
         """The price might be the higher amount without tax, an instalment or the saving on it."""

@@ -254,9 +254,10 @@ class ProductPage:
         ]
         unseen += [f"{n.attrs.get('name')}={n.attrs.get('value')}" for n in root.css("input")]
         for numeral in set(_EMBEDDED_PRICE.findall(" ; ".join(unseen))):
+            # 3.520 may be a number with a spare zero, or else thousands.
             with suppress(ArithmeticError):
                 amount = Decimal(numeral.replace(",", "."))
-                found |= {amount, amount / 100} if numeral.isdecimal() else {amount}
+                found |= {amount, amount / 100 if numeral.isdecimal() else number_in(numeral)}
         return found
 
 

@@ -85,11 +85,12 @@ def with_variants(made: Scaffold, page: ProductPage) -> list[Scaffold]:
 
 
 def _by_id(draft: Scaffold) -> Scaffold:
-    """A variation with no code of its own repeats its product's."""
+    """A variation with no code of its own repeats its product's, or has none."""
     usual = {"id": draft.elsewhere["sku"]} if "sku" in draft.elsewhere else {}
+    optional_code = draft.fields["sku"] | {"optional": True}
     return replace(
         draft,
         settings=draft.settings | {"key": "id"},
-        fields={"id": {"json": "variation_id"}} | draft.fields,
+        fields={"id": {"json": "variation_id"}} | draft.fields | {"sku": optional_code},
         elsewhere=usual | draft.elsewhere,
     )

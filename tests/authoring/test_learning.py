@@ -144,6 +144,15 @@ def test_variations_that_share_a_code_are_told_apart_and_keep_the_pages_tax():
     ]
 
 
+def test_variations_without_any_code_are_records_too():
+    bare = [one | {"sku": ""} for one in variations(2)]
+    _, records = learned([woocommerce(2, bare)])
+    assert [(r["id"], r["sku"], r["price"]) for r in records] == [
+        ("20", None, "20.00"),
+        ("25", None, "25.00"),
+    ]
+
+
 def test_a_product_whose_variations_load_later_is_refused_and_not_left_unpriced():
     pages = [woocommerce(1), woocommerce(2, variations(2)), woocommerce(3)]
     with pytest.raises(AssertionError, match="Violation"):

@@ -86,6 +86,8 @@ def price(html):
         "<p class=price>€40.00/unit</p>" + SCRIPT,
         "<p><b class=price>€40.00</b> <b class=price>€80.00</b></p>" + BUY,
         f"<p>{'Quiet. ' * 150}</p><p class=price>€40.00</p><input type=submit value='Add to cart'>",
+        "<p>1 pc: <b class=price>€40.00</b></p><p>10 pcs: <b class=price>€35.00</b></p>"
+        + markup(["40", "35"]),
         "<p><s>50.00 EUR</s> <b class=sale>40.00 EUR</b></p>" + markup("40"),
         "<div><b>20% sparen</b><p class=a>40,00 €</p><p class=b>50,00 €</p></div>" + markup("40"),
         "<p><b class=sale-price>€32.00</b> <i>with code FAN</i></p><p class=price>€40.00</p>"
@@ -139,6 +141,9 @@ def test_the_price_to_pay_is_found(html):
         "<p>Starting bid: <b class=price>€9.00</b></p><p>Price: <b>€40.00</b></p>" + markup("9"),
         f"<p>Currently unavailable.</p><p>{'Quiet. ' * 9}</p><p class=price>€44.99</p>",
         "<p>Sold out</p>" + markup("9999876"),
+        "<p><s>150 €</s></p><p>70 € d'économie</p><p>Quiet.</p><p class=price>80 €</p>" + BUY,
+        "<p>Fan <b class=price>€41.00</b></p><p>Ok.</p><p>Fan <b class=price>€44.00</b></p>" + BUY,
+        "<p class=old-price>€13.49</p><p class=price>€0.45/ea</p>" + BUY,
         "<p>Request a quote</p>" + markup("1"),
         "<div><label><input type=radio><b class=price>€20.00</b></label><label>"
         "<input type=radio checked><b class=price>€40.00</b></label></div>" + markup("20"),

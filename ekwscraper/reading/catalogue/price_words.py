@@ -44,7 +44,7 @@ _FEES = (
 )
 _CONDITION = (
     r"(?:with|after|for|z|s|mit|avec|con|com|no|via)(?: \S+){0,2} (?:code|kodem|kódem|coupon"
-    r"|kuponem|cupón|cupom|pix|trade-in|rebate|members?|(?:club)?card|kartą|subscription)\b"
+    r"|kuponem|cupón|cupom|pix|transferencia|trade-in|rebate|members?|(?:club)?card|kartą|subscription)\b"
 )
 """What a customer needs, to get a lower price."""
 SAVES = (
