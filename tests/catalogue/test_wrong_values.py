@@ -73,6 +73,7 @@ def test_a_selector_that_finds_the_former_price_is_refused(html):
         f"<div><b class=p>£22.50</b></div><div>A filter for only £9.00</div><p>{'Hum. ' * 50}</p>",
         "<div><p><b class=p>£22.50</b></p><p class=old-price><b class=p>£30.00</b></p></div>",
         "<p><b class=p>£22.50</b> <i>Économisez 20%</i></p>",
+        "<p><b class=p>£22.50</b> <i>Zniżka £7.50</i></p>",
         "<p><b class=p>£22.50</b> <i>Lowest price in the last 30 days: <b>£22.50</b></i></p>",
         "<style>.row{font-size:0}</style><div class=row><p class=p>£22.50</p></div>",
         "<div class=p><div>£</div><div>22</div><div class=cents>50</div></div>",

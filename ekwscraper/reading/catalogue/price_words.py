@@ -49,10 +49,10 @@ _CONDITION = (
 """What a customer needs, to get a lower price."""
 SAVES = (
     r"(?:you )?save[sd]?|oszczędzasz|taniej o|(?:sie )?sparen(?: sie)?|[ée]conomi[sz]\w+|risparmia?"
-    r"|ahorras?|bespaar|ušetří\w+|spar(?:a|er)?|säästät"
+    r"|ahorras?|bespaar|ušetří\w+|spar(?:a|er)?|säästät|zniżka"
 )
 SAVING = (
-    rf"{SAVES}|savings?|zniżka|discount|rabat\w*|экономия|скидка|[ée]conomi\w+(?: de)?|ersparnis"
+    rf"{SAVES}|savings?|discount|rabat\w*|экономия|скидка|[ée]conomi\w+(?: de)?|ersparnis"
     r"|risparmi\w*|ahorr\w+|bespaar\w*"
 )
 _PAST_MONTH = r".*\b30 (?:dni|days|tage\w?|jours|giorni|días)\b.*"
