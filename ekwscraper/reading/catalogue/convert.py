@@ -126,7 +126,7 @@ class Converter:
         """The match's text, provided that a visitor would read the same."""
         states = self.document.hidden_or_struck(match)
         if "struck" in states and not spec.struck:
-            template = N_("{text} is struck through. If it is meant to be, add struck: true.")
+            template = N_("{text} is struck through. Add struck: true only for a former value.")
             raise changed("struck", Message(template, text=quoted(match.text)))
         if "hidden" in states and match.shown and not spec.hidden:
             template = N_("{text} is hidden. If it is meant to be, add hidden: true.")

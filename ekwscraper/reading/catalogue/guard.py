@@ -39,7 +39,8 @@ _SENTENCE, _PARAGRAPH, _NAME = 40, 200, 6
 
 _UNREAD = N_("{text} in {element} is not read. Give it a field, or list it in ignore_text.")
 _FORMER = N_(
-    "{text} in {element} is shown as a former price. If it is meant to be, add struck: true."
+    "{text} in {element} is shown as a former price. Read the current one in another layout, or "
+    "add struck: true if you want the former one."
 )
 _SHOWN = N_(
     "{place} gives no price, but the page shows {text} in {element}. If that is the price, "
